@@ -25,6 +25,7 @@
     (define write-string
       (case-lambda ((text) (display-string text)) ((text port) (put-string port text))))
     (define (square x) (* x x))
+    (define (exact-integer? x) (or (fixnum? x) (bignum? x)))
     (define (jiffies-per-second) 1000)
     (define (current-jiffy) (real-time))))
 
@@ -45,12 +46,32 @@
      (apply append (map head (list-head (cdr form) 3)) (map cdr (cddddr form))))
     (else '())))
 
-(let* ((program (read-program (car (command-line-arguments))))
-       (own (apply append (map defined-names program)))
-       (forms (append (remp (lambda (form) (memq (car (defined-names form)) own)) prelude) program))
-       (names (apply append (map defined-names forms)))
-       (hidden (filter (lambda (name) (memq name names)) (library-exports '(chezscheme)))))
-  (eval `(top-level-program
-          (import (except (chezscheme) ,@hidden)
-                  (prefix (only (chezscheme) define-record-type) chez:))
-          ,@forms)))
+;; The program at `path`, with the part of the prelude that it does not define itself.
+(define (top-level-program-at path)
+  (let* ((program (read-program path))
+         (own (apply append (map defined-names program)))
+         (forms (append (remp (lambda (form) (memq (car (defined-names form)) own)) prelude) program))
+         (names (apply append (map defined-names forms)))
+         (hidden (filter (lambda (name) (memq name names)) (library-exports '(chezscheme)))))
+    `(top-level-program
+      (import (except (chezscheme) ,@hidden)
+              (prefix (only (chezscheme) define-record-type) chez:))
+      ,@forms)))
+
+(define (is-newer? path other)
+  (and (file-exists? path) (time>? (file-modification-time path) (file-modification-time other))))
+
+;; Compiles the program unless the cache has it, and says so in Guile's words.
+(define (compiled path cache)
+  (let* ((name (list->string (substv #\- #\/ (string->list path))))
+         (object (format "~a/chez~a.so" cache name)))
+    (unless (and (is-newer? object path) (is-newer? object (car (command-line))))
+      (format (current-error-port) ";;; compiling ~a~%" path)
+      (compile-to-file (list (top-level-program-at path)) object))
+    object))
+
+(let ((path (car (command-line-arguments)))
+      (cache (getenv "XDG_CACHE_HOME")))
+  (if (and cache (eq? (current-eval) compile))
+      (load (compiled path cache))
+      (eval (top-level-program-at path))))

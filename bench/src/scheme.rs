@@ -85,7 +85,7 @@ impl Scheme {
             command.env("GUILE_JIT_THRESHOLD", "-1");
         }
         let run = process::run(command.stdin(input()))?;
-        // Guile compiles a program to its cache the first time that it sees it.
+        // Guile and Chez compile a program to the cache the first time that they see it.
         if run.errors.contains(";;; compiling") {
             return process::run(command.stdin(input()));
         }
