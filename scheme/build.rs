@@ -38,12 +38,7 @@ fn compile_evaluator(headers: &Path) -> Result<Vec<u8>, cc_ext::Error> {
     let architecture = env::var("CARGO_CFG_TARGET_ARCH").expect("Cargo sets the target");
     let target = format!("--target={architecture}-linux-gnu");
     let extra = env::var("MSCHEME_CC_EXT_FLAGS").unwrap_or_default();
-    println!("cargo::rustc-check-cfg=cfg(other_closures)");
-    if extra.contains("-Dmclosure=")
-        || env::var_os("MSCHEME_CC").is_some_and(|name| !name.is_empty())
-    {
-        println!("cargo::rustc-cfg=other_closures");
-    }
+    let other = env::var_os("MSCHEME_CC").filter(|name| !name.is_empty());
     let flags = [
         "-O2",
         "-fPIC",
@@ -53,10 +48,11 @@ fn compile_evaluator(headers: &Path) -> Result<Vec<u8>, cc_ext::Error> {
     ];
     let flags = flags
         .into_iter()
+        .chain(other.is_some().then_some("-DTRANSLATED"))
         .chain(extra.split_whitespace())
         .map(OsStr::new);
     let compiler = cc_ext::Compiler::new(flags.chain(["-I".as_ref(), headers.as_os_str()]))?;
-    if let Some(other) = env::var_os("MSCHEME_CC").filter(|name| !name.is_empty()) {
+    if let Some(other) = other {
         return Ok(compile_translation(
             &other,
             &compiler.translate(EVALUATOR)?,

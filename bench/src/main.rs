@@ -32,7 +32,9 @@ Options:
 `mechanisms` compares the ways to make and call a closure. It takes --rounds, and:
   --columns LIST   some of the table's columns, such as plain,m-closure,gcc-nested
   --out DIR        write mechanisms.csv and mechanisms.svg there (default: target/bench)
-  --cc-ext PATH    build the C programs with this compiler";
+  --cc-ext PATH    build the C programs with this compiler
+
+`interpreters` only builds mscheme with each of those mechanisms, and prints the paths.";
 
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
@@ -124,6 +126,7 @@ fn run() -> Result<()> {
         ["startup"] => figures::startup(&settings),
         ["generator"] => figures::generator(&settings),
         ["stealing"] => mechanisms::stealing(&settings),
+        ["interpreters"] => mechanisms::interpreters(&settings),
         ["mechanisms", ..] => mechanisms::compare(&settings, &settings.names[1..]),
         _ => compare::run(&settings),
     }

@@ -1,6 +1,6 @@
 //! Finds and builds what the benchmarks run, and gives them a folder to work in.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::Command;
 use std::{env, fs};
 
@@ -22,21 +22,26 @@ pub fn scratch() -> Result<PathBuf> {
 }
 
 /// The command that builds a package for release.
-pub fn cargo(package: &str, target: &Path) -> Command {
+pub fn cargo(package: &str) -> Result<Command> {
     let mut cargo = Command::new(env::var_os("CARGO").unwrap_or("cargo".into()));
     cargo
         .args(["build", "--release", "--package", package, "--target-dir"])
-        .arg(target)
+        .arg(target()?)
         .current_dir(resource(""));
-    cargo
+    Ok(cargo)
+}
+
+/// The path of something that a build for release makes.
+pub fn product(name: &str) -> Result<PathBuf> {
+    Ok(target()?.join("release").join(name))
 }
 
 /// Builds a package, and gives the path of one of its products.
-pub fn build(package: &str, product: &str) -> Result<PathBuf> {
-    if !cargo(package, &target()?).status()?.success() {
+pub fn build(package: &str, name: &str) -> Result<PathBuf> {
+    if !cargo(package)?.status()?.success() {
         return Err(format!("{package} did not build").into());
     }
-    Ok(target()?.join("release").join(product))
+    product(name)
 }
 
 pub fn installed(executable: &str) -> Option<PathBuf> {

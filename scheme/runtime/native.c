@@ -3,6 +3,13 @@
  * A native procedure takes its caller's closure, itself and four arguments in registers, and any
  * others from their places in vm->arguments. Its frame has a closure like any other. */
 
+/* Native frames make M-closures, so they cannot join a chain of any other kind. */
+#if defined mclosure || defined TRANSLATED
+const bool ms_has_m_closures = false;
+#else
+const bool ms_has_m_closures = true;
+#endif
+
 enum { REGISTER_SLOTS = 5 };
 
 typedef struct {

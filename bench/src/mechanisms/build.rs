@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use super::columns::{CC_EXT, Column, Form};
+use super::interpreter::{EVALUATOR, Library};
 use super::lambdas;
 use super::programs::{CProgram, Invocation, Kind, Program, TREE_TO_LIST};
 use crate::process::{self, Run};
@@ -30,6 +31,7 @@ impl Job {
 pub struct Builder {
     cc_ext: PathBuf,
     collector: Option<PathBuf>,
+    scheme: Option<Library>,
     folder: PathBuf,
     /// The executables made in this run. Several rows share one.
     built: HashSet<PathBuf>,
@@ -46,6 +48,7 @@ impl Builder {
         Ok(Builder {
             cc_ext,
             collector: None,
+            scheme: None,
             folder,
             built: HashSet::new(),
         })
@@ -58,10 +61,9 @@ impl Builder {
                 let invocation = invocation(program, column.form)?;
                 Some(self.c_job(invocation, column, program.answer))
             }
-            Kind::Interpreter(name) => {
-                let is_ours = column.form == Form::Extended && column.compiler == CC_EXT;
-                (is_ours || column.form == Form::Translated).then(|| self.scheme_job(name, column))
-            }
+            Kind::Interpreter(name) => column
+                .has_interpreter()
+                .then(|| self.scheme_job(name, column)),
         }
     }
 
@@ -70,7 +72,7 @@ impl Builder {
         let stem = source.file_stem().unwrap_or_default().display();
         let executable = self.folder.join(format!("{stem}-{}", column.name));
         if !self.built.contains(&executable) {
-            let mut compiler = self.compiler(&source, column, &executable)?;
+            let mut compiler = self.compiler(&source, &[], column, &executable)?;
             if what.source == TREE_TO_LIST && column.form != Form::Plain {
                 compiler.arg(self.collector()?);
             }
@@ -85,8 +87,15 @@ impl Builder {
         Ok(Job { command, answer })
     }
 
-    /// Puts the source in the column's form, and gives the command that compiles that.
-    fn compiler(&self, source: &Path, column: &Column, executable: &Path) -> Result<Command> {
+    /// Puts the source in the column's form, and gives the command that compiles that. The
+    /// `flags` are for cc-ext's reading of the source.
+    fn compiler(
+        &self,
+        source: &Path,
+        flags: &[&str],
+        column: &Column,
+        output: &Path,
+    ) -> Result<Command> {
         let mut compiler = match column.compiler {
             CC_EXT => Command::new(&self.cc_ext),
             other => Command::new(other),
@@ -95,23 +104,24 @@ impl Builder {
         match column.form {
             Form::Plain | Form::Extended => {
                 let headers = resource("../gc/include");
-                compiler.arg("-I").arg(headers).arg(source);
+                compiler.args(flags).arg("-I").arg(headers).arg(source);
             }
             Form::Translated => {
-                let translated = executable.with_extension("c");
+                let translated = output.with_extension("c");
                 let mut translator = Command::new(&self.cc_ext);
-                translator.args(["-O2", "--emit=c"]).arg(source);
+                translator.args(["-O2", "--emit=c", "-DTRANSLATED"]);
+                translator.args(flags).arg(source);
                 process::run(translator.arg("-o").arg(&translated))?;
                 compiler.arg(translated);
             }
             Form::Lambdas => {
-                let rewritten = executable.with_extension("cpp");
+                let rewritten = output.with_extension("cpp");
                 fs::write(&rewritten, lambdas::rewrite_file(source)?)?;
                 let closures = resource("mechanisms/closure.hpp");
                 compiler.arg("-include").arg(closures).arg(rewritten);
             }
         }
-        compiler.arg("-o").arg(executable);
+        compiler.arg("-o").arg(output);
         Ok(compiler)
     }
 
@@ -122,23 +132,29 @@ impl Builder {
         })
     }
 
-    /// mscheme is rebuilt in a target folder apart, so that the usual one stays as it is.
-    fn scheme_job(&mut self, name: &str, column: &Column) -> Result<Job> {
+    /// mscheme, with its evaluator built in the column's way.
+    pub fn interpreter(&mut self, column: &Column) -> Result<PathBuf> {
         let executable = self.folder.join(format!("mscheme-{}", column.name));
-        if !self.built.contains(&executable) {
-            let target = self.folder.join("target");
-            let mut cargo = workspace::cargo("mscheme", &target);
-            cargo.env("MSCHEME_CC_EXT_FLAGS", column.flags.join(" "));
-            match column.form {
-                Form::Translated => cargo.env("MSCHEME_CC", column.compiler),
-                _ => cargo.env_remove("MSCHEME_CC"),
-            };
-            if !cargo.arg("--quiet").status()?.success() {
-                return Err("mscheme did not build".into());
-            }
-            fs::copy(target.join("release/mscheme"), &executable)?;
-            self.built.insert(executable.clone());
+        if self.built.contains(&executable) {
+            return Ok(executable);
         }
+        let library = self.scheme.take().map_or_else(Library::build, Ok)?;
+        let headers = format!("-I{}", library.headers.display());
+        self.scheme = Some(library);
+        let object = executable.with_extension("o");
+        let mut compiler = self.compiler(&resource(EVALUATOR), &[&headers], column, &object)?;
+        // As scheme/build.rs has them.
+        compiler.args(["-c", "-fPIC", "-fvisibility=hidden"]);
+        process::run(compiler.args(["-fwrapv", "-fno-strict-aliasing"]))?;
+        let executable_stack = column.flags.contains(&"-ftrampoline-impl=stack");
+        let library = self.scheme.as_ref().expect("it was built above");
+        library.link(&object, executable_stack, &executable)?;
+        self.built.insert(executable.clone());
+        Ok(executable)
+    }
+
+    fn scheme_job(&mut self, name: &str, column: &Column) -> Result<Job> {
+        let executable = self.interpreter(column)?;
         let program = resource(&format!("programs/{name}.scm"));
         let answer = fs::read_to_string(program.with_extension("out"))?;
         let mut command = Command::new(executable);

@@ -20,6 +20,13 @@ pub enum Form {
     Lambdas,
 }
 
+impl Column {
+    /// The evaluator needs closures, and is in a C that only cc-ext reads.
+    pub fn has_interpreter(&self) -> bool {
+        self.form == Form::Translated || (self.form == Form::Extended && self.compiler == CC_EXT)
+    }
+}
+
 pub const CC_EXT: &str = "cc-ext";
 
 const fn column(

@@ -2,6 +2,7 @@
 
 mod build;
 mod columns;
+mod interpreter;
 mod lambdas;
 mod programs;
 mod report;
@@ -108,6 +109,17 @@ pub fn compare(settings: &Settings, names: &[String]) -> Result<()> {
     }
     if !failures.is_empty() {
         return Err(format!("some answers are missing\n{}", failures.join("\n")).into());
+    }
+    Ok(())
+}
+
+/// Builds mscheme for each column that has one, and prints the paths.
+pub fn interpreters(settings: &Settings) -> Result<()> {
+    let mut builder = Builder::new(settings)?;
+    for column in columns(&settings.columns)? {
+        if column.has_interpreter() {
+            println!("{}", builder.interpreter(column)?.display());
+        }
     }
     Ok(())
 }

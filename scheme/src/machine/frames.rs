@@ -164,8 +164,11 @@ impl Machine {
 
     fn describe_frame(&self, frame: &Frame, text: &mut String) {
         _ = match frame.closure {
+            Some(closure) if !super::ms_has_m_closures => {
+                writeln!(text, "   closure {closure:p}")
+            }
             Some(closure) => {
-                // SAFETY: a closure is two words in a frame that is suspended. They are only shown.
+                // SAFETY: an M-closure is two words in a frame that is suspended. They are only shown.
                 let [code, chain] = unsafe { *closure.cast::<[usize; 2]>() };
                 writeln!(
                     text,

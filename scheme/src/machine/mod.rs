@@ -13,6 +13,7 @@ use mclosure_gc::{Heap, Options};
 use registers::RegisterFile;
 pub(crate) use registers::{
     Clause, FrameMap, Instruction, Level, Registers, SiteHead, ms_call_interpreted,
+    ms_has_m_closures,
 };
 
 use crate::bytecode::{Builtins, Dependents};

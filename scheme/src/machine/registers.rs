@@ -32,6 +32,7 @@ include!("shared.rs");
 unsafe extern "C" {
     /// Only its address is used: see `runtime/native.c`.
     pub(crate) fn ms_call_interpreted();
+    pub(crate) safe static ms_has_m_closures: bool;
 }
 
 /// The registers, at an address that does not change: C, the heap and the signal handler all point

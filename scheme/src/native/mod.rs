@@ -103,8 +103,7 @@ impl Tier {
 
 impl Native {
     pub(crate) fn new(mut options: Options) -> Native {
-        // Native frames make M-closures, so they cannot join a chain of any other kind.
-        if cfg!(other_closures) {
+        if !crate::machine::ms_has_m_closures {
             options.mode = Mode::Off;
         }
         Native {

@@ -9,15 +9,15 @@ use std::time::{Duration, Instant};
 /// How long a run may take before it counts as a hang. No test comes near it.
 pub const PATIENCE: Duration = Duration::from_secs(300);
 
-/// A command for `mscheme`, behind Cargo's runner for this target if one is set.
+/// A command for `mscheme` or `$MSCHEME_PROGRAM`, behind Cargo's runner for this target if one is set.
 pub fn mscheme() -> Command {
-    let program = env!("CARGO_BIN_EXE_mscheme");
+    let program = env::var("MSCHEME_PROGRAM").unwrap_or(env!("CARGO_BIN_EXE_mscheme").into());
     let variable = format!(
         "CARGO_TARGET_{}_UNKNOWN_LINUX_GNU_RUNNER",
         env::consts::ARCH.to_uppercase()
     );
     let runner = env::var(variable).unwrap_or_default();
-    let mut words = runner.split_whitespace().chain([program]);
+    let mut words = runner.split_whitespace().chain([&*program]);
     let mut command = Command::new(words.next().unwrap());
     command.args(words);
     command
