@@ -132,6 +132,7 @@ pub fn optimise(module: &mut Module, options: &OptimiseOptions) {
                 }
                 inlined
             };
+            inliner.cut_dead_ends(function, context);
             context.run(CLEAN, function);
             for _ in 0..INLINING_ROUNDS {
                 if !clean_after(inliner.run(function, context, &mut budget), function) {

@@ -34,6 +34,7 @@ struct Summary {
     /// It can be inlined, but would behave differently or gain nothing.
     discouraged: bool,
     calls: bool,
+    returns: bool,
     unwinds: bool,
     reaches_cycle: bool,
 }
@@ -166,6 +167,7 @@ impl Inliner {
                 .iter()
                 .any(|&block| test(&function.blocks[block].terminator))
         };
+        let returns = ends(|end| matches!(end, Terminator::Return(_) | Terminator::TailCall(..)));
         let mut slots = Table::filled(function.slots.len(), 0);
         for value in uses(function, &cfg) {
             if let Op::Slot(slot) = function.nodes[value].op {
@@ -199,8 +201,8 @@ impl Inliner {
                     .all(|shape| shape.align <= 16 && shape.size < 1 << 30)
                 && !ends(|end| matches!(end, Terminator::IndirectJump { .. }))
                 && !has_node(|op| matches!(op, Op::Alloca | Op::SaveStack | Op::RestoreStack)),
-            discouraged: has_node(|op| matches!(op, Op::ReturnAddress))
-                || !ends(|end| matches!(end, Terminator::Return(_) | Terminator::TailCall(..))),
+            discouraged: has_node(|op| matches!(op, Op::ReturnAddress)) || !returns,
+            returns,
             calls: has_node(|op| matches!(op, Op::Call(_))),
             unwinds: ends(|end| matches!(end, Terminator::Unwind(_))),
             reaches_cycle: true,
@@ -229,6 +231,26 @@ impl Inliner {
             _ => self.summaries[id].filter(|_| context.is_final(id))?,
         };
         (summary.possible && agrees(call, callee)).then_some((id, callee, summary))
+    }
+
+    /// Ends each block at a call of a function that has turned out never to return, which makes the
+    /// way there cold.
+    pub fn cut_dead_ends(&self, function: &mut Function, context: &Context) {
+        if context.options.level == Level::O0 {
+            return;
+        }
+        for block in function.blocks.ids() {
+            let never_returns = |&value: &Value| {
+                let node = &function.nodes[value];
+                matches!(node.op, Op::Call(_))
+                    && matches!(function.nodes[node.args[0]].op, Op::Symbol(id, 0)
+                        if context.is_final(id) && self.summaries[id].is_some_and(|it| !it.returns))
+            };
+            if let Some(index) = function.blocks[block].body.iter().position(never_returns) {
+                function.blocks[block].body.truncate(index + 1);
+                function.blocks[block].terminator = Terminator::Unreachable;
+            }
+        }
     }
 
     /// Inlines a small recursive function into itself once, which halves the number of its calls.
