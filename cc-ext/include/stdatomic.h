@@ -72,11 +72,14 @@ typedef _Atomic __UINTMAX_TYPE__ atomic_uintmax_t;
    object's type without _Atomic. */
 #define __atomic_value_type(pointer) __typeof__((void)0, *(pointer))
 
+/* Clang, which may be given the translation of a program, has these builtins only for plain types. */
+#define __atomic_plain(pointer) ((__atomic_value_type(pointer) volatile *)(pointer))
+
 #define atomic_load_explicit(object, order) \
   __extension__({ \
     __auto_type __loaded = (object); \
     __atomic_value_type(__loaded) __load_result; \
-    __atomic_load(__loaded, &__load_result, (order)); \
+    __atomic_load(__atomic_plain(__loaded), &__load_result, (order)); \
     __load_result; \
   })
 
@@ -84,14 +87,14 @@ typedef _Atomic __UINTMAX_TYPE__ atomic_uintmax_t;
   __extension__({ \
     __auto_type __stored = (object); \
     __atomic_value_type(__stored) __store_value = (value); \
-    __atomic_store(__stored, &__store_value, (order)); \
+    __atomic_store(__atomic_plain(__stored), &__store_value, (order)); \
   })
 
 #define atomic_exchange_explicit(object, value, order) \
   __extension__({ \
     __auto_type __swapped = (object); \
     __atomic_value_type(__swapped) __swap_value = (value), __swap_result; \
-    __atomic_exchange(__swapped, &__swap_value, &__swap_result, (order)); \
+    __atomic_exchange(__atomic_plain(__swapped), &__swap_value, &__swap_result, (order)); \
     __swap_result; \
   })
 
@@ -99,7 +102,8 @@ typedef _Atomic __UINTMAX_TYPE__ atomic_uintmax_t;
   __extension__({ \
     __auto_type __compared = (object); \
     __atomic_value_type(__compared) __desired = (value); \
-    __atomic_compare_exchange(__compared, (expected), &__desired, weak, (success), (failure)); \
+    __atomic_compare_exchange(__atomic_plain(__compared), (expected), &__desired, weak, \
+                              (success), (failure)); \
   })
 
 #define atomic_load(object) atomic_load_explicit(object, __ATOMIC_SEQ_CST)
@@ -115,16 +119,21 @@ typedef _Atomic __UINTMAX_TYPE__ atomic_uintmax_t;
 #define atomic_compare_exchange_weak(object, expected, value) \
   __atomic_compare_value(object, expected, value, 1, __ATOMIC_SEQ_CST, __ATOMIC_SEQ_CST)
 
-#define atomic_fetch_add_explicit(object, value, order) __atomic_fetch_add(object, value, order)
-#define atomic_fetch_add(object, value) __atomic_fetch_add(object, value, __ATOMIC_SEQ_CST)
-#define atomic_fetch_sub_explicit(object, value, order) __atomic_fetch_sub(object, value, order)
-#define atomic_fetch_sub(object, value) __atomic_fetch_sub(object, value, __ATOMIC_SEQ_CST)
-#define atomic_fetch_or_explicit(object, value, order) __atomic_fetch_or(object, value, order)
-#define atomic_fetch_or(object, value) __atomic_fetch_or(object, value, __ATOMIC_SEQ_CST)
-#define atomic_fetch_xor_explicit(object, value, order) __atomic_fetch_xor(object, value, order)
-#define atomic_fetch_xor(object, value) __atomic_fetch_xor(object, value, __ATOMIC_SEQ_CST)
-#define atomic_fetch_and_explicit(object, value, order) __atomic_fetch_and(object, value, order)
-#define atomic_fetch_and(object, value) __atomic_fetch_and(object, value, __ATOMIC_SEQ_CST)
+#define atomic_fetch_add_explicit(object, value, order) \
+  __atomic_fetch_add(__atomic_plain(object), value, order)
+#define atomic_fetch_add(object, value) atomic_fetch_add_explicit(object, value, __ATOMIC_SEQ_CST)
+#define atomic_fetch_sub_explicit(object, value, order) \
+  __atomic_fetch_sub(__atomic_plain(object), value, order)
+#define atomic_fetch_sub(object, value) atomic_fetch_sub_explicit(object, value, __ATOMIC_SEQ_CST)
+#define atomic_fetch_or_explicit(object, value, order) \
+  __atomic_fetch_or(__atomic_plain(object), value, order)
+#define atomic_fetch_or(object, value) atomic_fetch_or_explicit(object, value, __ATOMIC_SEQ_CST)
+#define atomic_fetch_xor_explicit(object, value, order) \
+  __atomic_fetch_xor(__atomic_plain(object), value, order)
+#define atomic_fetch_xor(object, value) atomic_fetch_xor_explicit(object, value, __ATOMIC_SEQ_CST)
+#define atomic_fetch_and_explicit(object, value, order) \
+  __atomic_fetch_and(__atomic_plain(object), value, order)
+#define atomic_fetch_and(object, value) atomic_fetch_and_explicit(object, value, __ATOMIC_SEQ_CST)
 
 typedef struct {
   _Bool __is_set;

@@ -9,6 +9,8 @@ use super::text::{At, Span};
 use crate::diagnostics::{Position, SourceMap};
 use crate::options::Options;
 use crate::preprocess::{EMBEDDED_DIRECTORY, Kind, Preprocessed};
+use crate::typed::{Call, ExprKind, FunctionId, Node, StmtKind};
+use crate::types::{FunctionKind, Type};
 
 /// Our own headers that another compiler lacks, or whose macros rely on our own declarations.
 const ALWAYS_EXPANDED: [&str; 3] = ["mclosure/", "stdatomic.h", "tgmath.h"];
@@ -96,8 +98,6 @@ impl Translator<'_> {
                     .siblings_from(whole.start)
                     .find(|&at| self.text.word(at) == "return")
                     .unwrap_or(whole.end + 1);
-                let helper = self.helper("MUSTTAIL");
-                self.text.replace(whole.start, helper);
                 self.text.cut(
                     Span {
                         start: whole.start + 1,
@@ -112,6 +112,52 @@ impl Translator<'_> {
                 self.text.cut(whole, "");
             }
         }
+    }
+
+    /// Clang has `musttail` only between functions of one signature, so the others get a macro of
+    /// their own.
+    pub(super) fn mark_tail_calls(&mut self) {
+        let mut alike = FxHashSet::default();
+        for (function, id) in self.unit.functions.iter().zip((0..).map(FunctionId)) {
+            function.body.walk(&mut |node| {
+                if let Node::Stmt(statement) = node
+                    && let StmtKind::Return {
+                        value: Some(value),
+                        must_tail: true,
+                    } = &statement.kind
+                    && let ExprKind::Call(call) = &value.kind
+                    && self.shares_signature(id, call)
+                {
+                    alike.insert(self.at(statement.position));
+                }
+            });
+        }
+        let mut tail_calls: Vec<_> = self.tail_calls.clone().into_iter().collect();
+        tail_calls.sort_unstable();
+        for (keyword, attribute) in tail_calls {
+            let mut name = self.helper("MUSTTAIL");
+            if !alike.contains(&keyword) {
+                name = self.helper("MUSTTAIL_UNLIKE");
+            }
+            self.text.replace(attribute, name);
+        }
+    }
+
+    fn shares_signature(&self, caller: FunctionId, call: &Call) -> bool {
+        let types = &self.unit.types;
+        let own = types.signature(self.unit[caller].ty);
+        let (Some(own), Some(other)) = (own, types.callee_signature(call.callee.ty)) else {
+            return false;
+        };
+        let passes_chain = other.kind != FunctionKind::Plain
+            || matches!(&call.callee.kind, ExprKind::AddressOf(place)
+                if matches!(place.kind, ExprKind::Nested(callee) if self.takes_chain(callee)));
+        let same = |(&a, &b): (&Type, &Type)| types.compatible_unqualified(a, b);
+        [own, other].iter().all(|it| it.prototyped && !it.variadic)
+            && self.takes_chain(caller) == passes_chain
+            && same((&own.result, &other.result))
+            && own.parameters.len() == other.parameters.len()
+            && own.parameters.iter().zip(&other.parameters).all(same)
     }
 
     /// The `__attribute__((...))` or `[[...]]` of which a token is an item.
@@ -151,6 +197,12 @@ impl Translator<'_> {
                  #define {name} __attribute__((musttail))\n#endif\n#endif\n\
                  #ifndef {name}\n#define {name} /* The optimiser has to make the tail calls: use -O2. */\n#endif\n\n"
             );
+            if let Some(unlike) = self.helpers.get("MUSTTAIL_UNLIKE") {
+                header += &format!(
+                    "#ifdef __clang__\n#define {unlike} /* The signatures differ, so this is left to -O2. */\n\
+                     #else\n#define {unlike} {name}\n#endif\n\n"
+                );
+            }
         }
         header
     }

@@ -78,6 +78,8 @@ pub(crate) fn translate(
     translator.rewrite_calls();
     translator.rewrite_cleanups();
     translator.declare_frames();
+    translator.keep_variables_in_memory();
+    translator.mark_tail_calls();
 
     for (at, message) in &translator.errors {
         diagnostics.error(

@@ -130,7 +130,7 @@ impl Translator<'_> {
         }
     }
 
-    fn takes_chain(&self, function: FunctionId) -> bool {
+    pub(super) fn takes_chain(&self, function: FunctionId) -> bool {
         self.frames.chain_users.contains(&function) || self.is_closure(self.unit[function].ty)
     }
 

@@ -39,7 +39,10 @@ fn translates_and_runs(case: &Case, compilers: &[&[&str]]) -> Result<(), String>
 #[test]
 fn closure_programs_run_under_gcc_and_clang() {
     each_case("closures", |case| {
-        translates_and_runs(case, &[&["gcc", "-O2"], &["clang", "-O0"]])
+        translates_and_runs(
+            case,
+            &[&["gcc", "-O2"], &["clang", "-O0"], &["clang", "-O3"]],
+        )
     });
 }
 
@@ -119,5 +122,26 @@ fn tail_calls_after_a_closures_block_survive() {
             project.run(&format!("{compiler} b.c -o b; ./b")),
             "50000010000000\n"
         );
+    }
+}
+
+#[test]
+fn musttail_stays_wherever_clang_can_take_it() {
+    let source = r#"
+        #define TAIL __attribute__((musttail)) return
+        static long sum(long a, long b) { return a + b; }
+        static long twice(long a) { TAIL sum(a, a); }
+        static long apply(long (*f) mclosure (long), long a) { TAIL f(a); }
+        int main(void) {
+            long turns = 0;
+            long count mclosure (long left) {
+                if (left == 0) TAIL twice(turns);
+                turns++;
+                TAIL count(left - 1);
+            }
+            return apply(count, 10000000) != 20000000;
+        }"#;
+    if has_tool("clang") {
+        Project::new(&[("a.c", source)]).run("cc-ext --emit=c a.c -o b.c; clang b.c -o b; ./b");
     }
 }

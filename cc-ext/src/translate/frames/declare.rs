@@ -1,7 +1,7 @@
 //! Writes the frames once their members are known: each structure's definition, and the owner's
 //! statements that fill it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use rustc_hash::FxHashSet;
 
@@ -69,20 +69,10 @@ impl Translator<'_> {
         self.add_ahead(id, Section::Frames, scope.end, Part::New(definition));
 
         // A jump past the statements has to make up for them.
-        let entries: FxHashSet<At> = self.entries(&self.frames.all[&id]).collect();
+        let entries: BTreeSet<At> = self.entries(&self.frames.all[&id]).collect();
         for label in entries {
-            let colon = self
-                .text
-                .siblings_from(label)
-                .find(|&at| self.text.word(at) == ":")
-                .unwrap_or(label);
-            self.text.append(
-                colon,
-                &fills
-                    .range(..label)
-                    .map(|(_, lines)| lines.as_str())
-                    .collect::<String>(),
-            );
+            let skipped = fills.range(..label).map(|(_, lines)| lines.as_str());
+            self.add_after_label(label, &skipped.collect::<String>());
         }
         let first = fills.remove(&scope.start).unwrap_or_default();
         let after_label = if self.text.word_before(scope.start) == ":" {

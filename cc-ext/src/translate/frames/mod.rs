@@ -5,6 +5,7 @@
 //! addresses needlessly, is what lets the other compiler make the tail calls after the block.
 
 mod declare;
+mod jumps;
 
 use std::collections::BTreeMap;
 
@@ -185,7 +186,6 @@ impl Translator<'_> {
             );
         }
         let (path, frame) = self.path(user, self.unit[label].owner, at);
-        self.keep_in_memory(frame, self.at(self.unit[label].position));
         format!(
             "{path}->{}",
             self.frames.member(
@@ -194,45 +194,6 @@ impl Translator<'_> {
                 self.unit[label].name.as_deref().unwrap_or("label")
             )
         )
-    }
-
-    /// `longjmp` may undo changes to variables in registers, so the frame takes the address of each
-    /// that changes and is in scope at the label.
-    fn keep_in_memory(&mut self, frame: FrameId, label: At) {
-        let Frame { owner, scope, .. } = self.frames.all[&frame];
-        let definition = self.definitions[&owner];
-        let mut visible: BTreeMap<&str, LocalId> = BTreeMap::new();
-        for (at, mark) in self.marks_in(Span {
-            start: definition.list,
-            end: label,
-        }) {
-            let Mark::Declares(Binding::Local(local)) = mark else {
-                continue;
-            };
-            let block = self.text.group(
-                self.text
-                    .block_around(at)
-                    .filter(|&block| block >= definition.body)
-                    .unwrap_or(definition.body),
-            );
-            let is_plain = self
-                .text
-                .parent(at)
-                .is_none_or(|open| self.text.word_before(open) != "for");
-            if self.unit[local].owner == owner
-                && is_plain
-                && block.contains(label)
-                && block.contains(scope.start)
-            {
-                visible.insert(self.text.word(at), local);
-            }
-        }
-        for (name, local) in visible {
-            let changes = self.assigned.contains(&local) || self.starts_after_setjmp(frame, local);
-            if changes && !self.addressed.contains(&local) {
-                self.capture(frame, local, name);
-            }
-        }
     }
 
     /// Whether the variable may get its first value after the frame's `setjmp`, which is a change.

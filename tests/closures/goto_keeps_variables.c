@@ -1,0 +1,82 @@
+/* After a non-local goto, each variable has the value that it was last given. */
+#include <stdio.h>
+
+typedef void (*visitor) mclosure (int);
+
+static void count_to(int n, visitor visit) {
+  if (n == 0) return;
+  count_to(n - 1, visit);
+  visit(n);
+}
+
+static int declared_after_the_closure(void) {
+  __label__ next;
+  int sum = 0;
+  void skip mclosure (int n) { if (n > 2) goto next; }
+  for (int i = 0; i < 6; i++) {
+    int triple = i * 3;
+    sum += 100;
+    count_to(i, skip);
+    sum += i;
+  next:
+    sum += triple;
+  }
+  return sum;
+}
+
+static int label_as_a_body(void) {
+  __label__ next;
+  int sum = 0;
+  void skip mclosure (int n) { if (n > 1) goto next; }
+  for (int before = 0; before < 2; before++) sum++;
+  for (int i = 0;; i++) {
+    if (i == 5) return sum;
+    count_to(i, skip);
+    if (i == 1) next: sum += 10 * i;
+    else sum += 1000;
+  }
+}
+
+static inline void bump(int *n) { ++*n; }
+
+static int in_arrays_and_behind_pointers(int parameter) {
+  __label__ out;
+  int pair[2] = {1, 2}, addressed = 3;
+  void leave mclosure (int n) { goto out; }
+  pair[1] += 10;
+  bump(&addressed);
+  bump(&parameter);
+  count_to(1, leave);
+  return -1;
+out:
+  return pair[1] * 100 + addressed * 10 + parameter;
+}
+
+static int shadowed(int x) {
+  {
+    __label__ out;
+    int *outer = &x, x = 7;
+    void leave mclosure (int n) { goto out; }
+    *outer += x;
+    count_to(1, leave);
+    *outer = -1;
+  out:;
+  }
+  return x;
+}
+
+/* A jump past the closure's definition, to a label that is the body of an `if`. */
+static int entered(int skips) {
+  int total = 0;
+  if (skips) goto inside;
+  void add mclosure (int n) { total += n; }
+  if (skips) inside: total += 100;
+  count_to(2, add);
+  return total;
+}
+
+int main(void) {
+  printf("%d %d\n", declared_after_the_closure(), label_as_a_body());
+  printf("%d %d\n", in_arrays_and_behind_pointers(5), shadowed(1));
+  printf("%d %d\n", entered(0), entered(1));
+}
