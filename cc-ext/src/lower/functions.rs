@@ -23,9 +23,7 @@ impl<'u, 's> Lowerer<'u, 's> {
         id: FunctionId,
     ) -> Self {
         let source = &unit[id];
-        let &Signature {
-            result, variadic, ..
-        } = signature_of(unit, id);
+        let (result, variadic) = (result_of(unit, id), signature_of(unit, id).variadic);
         let parameters = source.parameters.iter().map(|&local| unit[local].ty);
         let mut signature = symbols
             .shapes
@@ -128,7 +126,7 @@ impl<'u, 's> Lowerer<'u, 's> {
     }
 
     pub(super) fn result_type(&self) -> Type {
-        signature_of(self.unit, self.id).result.unqualified()
+        result_of(self.unit, self.id)
     }
 
     pub(super) fn return_statement(&mut self, value: Option<&'u Expr>) {
@@ -175,6 +173,14 @@ impl<'u, 's> Lowerer<'u, 's> {
 fn signature_of(unit: &Unit, function: FunctionId) -> &Signature {
     let signature = unit.types.signature(unit[function].ty);
     signature.expect("a function has a function type")
+}
+
+/// A structure of run-time size is returned by its address.
+fn result_of(unit: &Unit, function: FunctionId) -> Type {
+    match signature_of(unit, function).result.unqualified() {
+        ty if unit.types.is_variable_size(ty) => Type::ULONG,
+        ty => ty,
+    }
 }
 
 fn inlining(attributes: &SymbolAttributes) -> Inlining {

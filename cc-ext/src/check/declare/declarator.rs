@@ -265,9 +265,6 @@ impl<'a> Checker<'a> {
         if self.types.is_array(result) || self.types.is_function(result) {
             return self.fail(format!("a function cannot return {}", self.quoted(result)));
         }
-        if self.types.is_variable_size(result) {
-            return self.fail("returning a structure of variable size is not supported");
-        }
         let kind = self.syntax.function_kind(step.span.start);
         Ok(Signature {
             kind,

@@ -356,6 +356,10 @@ impl<'a> Checker<'a> {
             return self.fail("old-style parameter declarations need a list of parameter names");
         }
         let (mut arriving, mut copies) = (Vec::new(), Vec::new());
+        if self.types.is_variable_size(signature.result) {
+            self.frame.result_address = Some(self.new_local(None, self.void_pointer));
+            arriving.extend(self.frame.result_address);
+        }
         for (index, &local) in parameters.locals.iter().enumerate() {
             let ty = self.locals[local].ty;
             self.at = self.locals[local].position;

@@ -82,11 +82,15 @@ impl<'a> Checker<'a> {
         if self.types.is_array(ty) || !self.types.is_variable_size(ty) {
             return self.value(argument);
         }
+        let space = self.space_for(ty);
+        Ok(self.copy_variable_size(space, argument))
+    }
+
+    fn space_for(&mut self, ty: Type) -> Expr {
         let alloca = Builtin::Alloca {
             align: self.types.align_of(ty).max(16),
         };
-        let space = self.builtin_node(alloca, vec![self.size_expr(ty)], self.void_pointer);
-        Ok(self.copy_variable_size(space, argument))
+        self.builtin_node(alloca, vec![self.size_expr(ty)], self.void_pointer)
     }
 
     pub fn checked_call(
@@ -124,12 +128,18 @@ impl<'a> Checker<'a> {
             arguments = self.with_library_parameter_types(&callee, arguments);
         }
         let arguments = self.converted_arguments(&signature, arguments, name)?;
-        let call = Call {
+        let mut call = Call {
             callee,
             arguments,
             variadic,
             chain: None,
         };
+        // The address of a result of run-time size is the first argument, and comes back.
+        if self.types.is_variable_size(signature.result) {
+            call.arguments.insert(0, self.space_for(signature.result));
+            let address = self.node(ExprKind::Call(Box::new(call)), self.void_pointer);
+            return Ok(self.deref(address, signature.result));
+        }
         Ok(self.node(ExprKind::Call(Box::new(call)), signature.result))
     }
 

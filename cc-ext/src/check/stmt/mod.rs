@@ -28,6 +28,8 @@ pub(super) struct Frame<'a> {
     pub guards: Vec<LocalId>,
     /// The variables that name a register and have no initialiser.
     pub named_registers: Vec<LocalId>,
+    /// The parameter that says where a result of run-time size goes.
+    pub result_address: Option<LocalId>,
     result: Option<Type>,
     labels: FxHashMap<&'a str, LabelId>,
     /// The uses of labels, which are checked when the body ends.
@@ -266,8 +268,16 @@ impl<'a> Checker<'a> {
                 must_tail,
             });
         };
-        let value = self.value_of(expr)?;
+        let value = self.expression(expr)?;
         self.point_at(expr);
+        if let Some(address) = self.frame.result_address
+            && self.types.compatible_unqualified(value.ty, result)
+            && !must_tail
+        {
+            let value = Some(self.copy_variable_size(self.load(self.local(address)), value));
+            return Ok(StmtKind::Return { value, must_tail });
+        }
+        let value = self.value(value)?;
         if must_tail {
             return self.tail_call(value, result);
         }
