@@ -75,9 +75,18 @@ fn shape(types: &Types, ty: Type) -> Shape {
     if size <= Shape::LARGEST_IN_REGISTERS {
         collect_leaves(types, ty, 0, &mut leaves);
     }
+    // A type that is this strict travels as a copy in memory, which needs all of its alignment,
+    // unless AAPCS64 has registers for it.
+    let is_homogeneous = (1..=4).contains(&leaves.len())
+        && (leaves.iter()).all(|leaf| leaf.float.is_some() && leaf.float == leaves[0].float)
+        && leaves.len() as u64 * u64::from(leaves[0].bytes) == size;
+    let align = match types.natural_align_of(ty) {
+        align @ 32.. if !is_homogeneous => align,
+        _ => types.argument_align_of(ty),
+    };
     Shape {
         size,
-        align: types.argument_align_of(ty) as u32,
+        align: align as u32,
         leaves,
         complex: types.is_complex(ty),
     }

@@ -206,6 +206,22 @@ impl Project {
         text(&output.stdout)
     }
 
+    /// What a program prints on each target, if gcc builds one file and cc-ext the rest.
+    #[track_caller]
+    pub fn run_with_gccs_part(&self, file: &str, rest: &str) -> Vec<String> {
+        let mut outputs = vec![self.run(&format!(
+            "cc -O2 -c {file} -o part.o; cc-ext {rest} part.o -o a; ./a"
+        ))];
+        let (triple, qemu) = (CROSS.triple(), architecture(CROSS));
+        if has_cross_tools() {
+            outputs.push(self.run(&format!(
+                "{triple}-gcc -O2 -c {file} -o part.o; cc-ext --target={triple} {rest} part.o -o a
+                 qemu-{qemu} -L /usr/{triple} ./a"
+            )));
+        }
+        outputs
+    }
+
     /// Runs a script that must exit with status 1 and a short message that contains `complaint`.
     #[track_caller]
     pub fn fails(&self, script: &str, complaint: &str) {

@@ -8,7 +8,9 @@ use std::process::Command;
 
 use mclosure_jit::Target;
 
-use crate::harness::{CC_EXT, CROSS, compare, has_cross_tools, has_tool, output_of, runner};
+use crate::harness::{
+    CC_EXT, CROSS, Project, compare, has_cross_tools, has_tool, output_of, runner,
+};
 
 const FUNCTIONS: usize = 60;
 
@@ -126,8 +128,13 @@ impl Generator {
                 );
             }
         }
-        let attribute =
-            ["__attribute__((packed))", "__attribute__((aligned(16)))"].get(self.below(20));
+        let attribute = [
+            "__attribute__((packed))",
+            "__attribute__((aligned(16)))",
+            "__attribute__((aligned(32)))",
+            "__attribute__((aligned(64)))",
+        ]
+        .get(self.below(20));
         self.aggregates += 1;
         let name = format!(
             "{} t{}",
@@ -280,5 +287,39 @@ fn on_host() {
 fn on_cross_target() {
     if has_cross_tools() {
         agrees_with_gcc(CROSS, &format!("{}-gcc", CROSS.triple()));
+    }
+}
+
+/// Each side checks where its parameter lies, at four depths of the stack.
+#[test]
+fn strictly_aligned_arguments_agree_with_gcc() {
+    let side = r#"
+        #include <stdarg.h>
+        #include <stdio.h>
+        typedef struct { long n[3]; } __attribute__((aligned(64))) line;
+        long OTHER(line, ...);
+        long OWN(line first, ...) {
+            line *volatile place = &first;
+            va_list rest;
+            va_start(rest, first);
+            long sum = (long)place % 64 + first.n[2] + va_arg(rest, long double);
+            return sum + va_arg(rest, line).n[1] + va_arg(rest, int);
+        }
+        void CALLER(int depth) {
+            volatile char room[16 * depth + 1];
+            room[0] = 1;
+            printf("%ld ", OTHER((line){{0, 0, 1000}}, 200.0L, (line){{0, 30}}, 3 + room[0]));
+        }"#;
+    let gccs = "#define OWN gccs\n#define OTHER ours\n#define CALLER from_gcc\n";
+    let ours = "#define OWN ours\n#define OTHER gccs\n#define CALLER from_us\n";
+    let main = "void from_gcc(int); int main(void) { for (int i = 0; i < 4; i++) from_us(i), from_gcc(i); }";
+    let project = Project::new(&[
+        ("gccs.c", &[gccs, side].concat()),
+        ("ours.c", &[ours, side, main].concat()),
+    ]);
+    for level in ["-O0", "-O2"] {
+        for output in project.run_with_gccs_part("gccs.c", &format!("{level} ours.c")) {
+            assert_eq!(output, "1234 ".repeat(8));
+        }
     }
 }

@@ -126,6 +126,8 @@ pub(crate) struct Convention {
     pub integers: u8,
     pub floats: u8,
     pub stack_bytes: u64,
+    /// The strictest alignment of an argument on the stack.
+    pub stack_align: u64,
 }
 
 impl Convention {
@@ -135,11 +137,7 @@ impl Convention {
             convention.place_result(target, &[Part { ty, offset: 0 }]);
         }
         for param in &signature.params {
-            let mut class = classify(target, param);
-            if signature.variadic {
-                // `va_arg` aligns an address, and the stack is aligned to no more than this.
-                class.align = class.align.min(16);
-            }
+            let class = classify(target, param);
             let mut by_reference = class.by_reference;
             let place = match (param, &class.parts) {
                 (Param::Chain, _) => address_in(registers(target).chain),
@@ -196,6 +194,7 @@ impl Convention {
             }
         }
         let offset = self.stack_bytes.next_multiple_of(class.align);
+        self.stack_align = self.stack_align.max(class.align);
         self.stack_bytes = offset + class.size;
         Place::Stack(offset)
     }

@@ -8,7 +8,7 @@ use super::{Bindings, CallSite, Home, Legaliser};
 use crate::Target;
 use crate::abi::{self, Convention, Part, Parts, Place};
 use crate::codegen::Error;
-use crate::ir::{Args, Call, Node, Op, Param, Shape, Terminator, Type, Value};
+use crate::ir::{Args, BinaryOp, Call, Node, Op, Param, Shape, Terminator, Type, Value};
 
 /// The addresses that the function's own convention gives rise to.
 #[derive(Default)]
@@ -75,9 +75,30 @@ impl Legaliser<'_, '_> {
     }
 
     fn copy_to_buffer(&mut self, address: Value, shape: &Shape) -> Value {
-        let buffer = self.buffer(shape);
+        let buffer = self.aligned_buffer(shape);
         self.copy(buffer, address, shape.size);
         buffer
+    }
+
+    /// Like [`Self::buffer`], but aligned beyond the stack if the shape is.
+    fn aligned_buffer(&mut self, shape: &Shape) -> Value {
+        let align = i64::from(shape.align);
+        if align <= 16 {
+            return self.buffer(shape);
+        }
+        let size = u32::try_from(shape.size + align as u64).unwrap_or(u32::MAX);
+        let slot = self.builder.function.add_slot(size, 16);
+        let beyond = self.builder.offset(slot, align - 1);
+        self.builder.binary_with(BinaryOp::And, beyond, -align)
+    }
+
+    /// Lowers the stack pointer to a multiple of `align`, and gives its old value.
+    fn align_stack(&mut self, align: u64) -> Value {
+        let b = &mut self.builder;
+        let saved = b.push(Op::SaveStack, Some(Type::I64), &[]);
+        let excess = b.binary_with(BinaryOp::And, saved, align as i64 - 1);
+        b.push(Op::Alloca, Some(Type::I64), &[excess]);
+        saved
     }
 
     fn load_parts(&mut self, address: Value, parts: &Parts) -> Bindings {
@@ -190,6 +211,8 @@ impl Legaliser<'_, '_> {
         }
         let outgoing = &mut self.interface.outgoing_bytes;
         *outgoing = convention.stack_bytes.max(*outgoing);
+        let align = convention.stack_align;
+        let saved_stack = (align > 16).then(|| self.align_stack(align));
         let (args, mut site) = self.pass_arguments(call, &convention, &operands, Home::Outgoing);
         let mut results = Vec::new();
         for &(part, register) in &convention.results {
@@ -201,6 +224,9 @@ impl Legaliser<'_, '_> {
             .builder
             .push(Op::Call(Arc::new(call.clone())), None, &args);
         self.interface.calls.insert(node, site);
+        if let Some(saved) = saved_stack {
+            self.builder.push(Op::RestoreStack, None, &[saved]);
+        }
         if let Some(Param::Result(shape)) = params.first() {
             self.store_parts(operands[1], shape, &results);
             return (node, None);
@@ -217,7 +243,9 @@ impl Legaliser<'_, '_> {
             location,
         };
         let convention = Convention::new(self.options.target, &call.signature);
-        if convention.stack_bytes > self.convention.stack_bytes.next_multiple_of(16) {
+        if convention.stack_bytes > self.convention.stack_bytes.next_multiple_of(16)
+            || convention.stack_align > self.convention.stack_align.max(16)
+        {
             return Err(impossible());
         }
         // The new arguments overwrite the old, so every aggregate is first moved out of the way.

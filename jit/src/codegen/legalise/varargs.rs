@@ -217,8 +217,8 @@ impl Legaliser<'_, '_> {
         let b = &mut self.builder;
         let mut address = b.load(Type::I64, list, field);
         if class.align > 8 {
-            address = b.offset(address, 15);
-            address = b.binary_with(BinaryOp::And, address, -16);
+            address = b.offset(address, class.align as i64 - 1);
+            address = b.binary_with(BinaryOp::And, address, -(class.align as i64));
         }
         let next = b.offset(address, class.size as i64);
         b.store(list, field, next);
