@@ -67,6 +67,23 @@ static cursor nearest(const invocation *known, word record) {
   return caller;
 }
 
+/* Foreign code that has had a register without saving it may have called setjmp, and a longjmp
+ * would then undo whatever a closure does to that register. So the variables move to a refuge in
+ * their owner's frame, and the owner's callee is made to return to a landing that reloads them. */
+static void take_refuge(cursor *owner, const rule *r) {
+  word *refuge = (word *)(top_of(owner, r) + r->refuge);
+  word *return_address = (word *)(owner->sp + owner->pc_offset);
+  if (*return_address != r->landing) {
+    if (!(owner->exposed & ((1 << r->lent) - 1))) return;
+    if (*return_address != owner->pc)
+      stop("cannot invoke an L-closure: its owner has called code that signs return addresses\n");
+    refuge[0] = *return_address;
+    *return_address = r->landing;
+    for (int i = 0; i < r->lent; i++) refuge[1 + i] = *owner->homes[i];
+  }
+  for (int i = 0; i < r->lent; i++) owner->homes[i] = &refuge[1 + i];
+}
+
 /* Unwinds to the frame that holds the record, and returns its table of code. */
 static void *const *find_owner(invocation *self, word record) {
   if (record < self->base) stop_without_owner();
@@ -80,6 +97,7 @@ static void *const *find_owner(invocation *self, word record) {
     if (record < top_of(&frame, r)) {
       if (older || !r->table) stop_without_owner();
       self->owner = frame;
+      if (r->landing) take_refuge(&self->owner, r);
       return r->table;
     }
     if (older && !self->parent) adopt(self, older);

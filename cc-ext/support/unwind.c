@@ -20,6 +20,8 @@ enum { STACK_POINTER = 31 };
 typedef struct {
   word *homes[LENT]; /* where its lent registers are now */
   word pc, sp, fp;
+  int pc_offset;    /* from sp to where pc is kept */
+  unsigned exposed; /* the lent registers that foreign code has had, and so a jmp_buf may have */
 } cursor;
 
 /* The shape of a frame at one return address. Its top is its caller's stack pointer. */
@@ -28,6 +30,10 @@ typedef struct {
   void *const *table;  /* the function's operand of `lend`, if it has one */
   int base, height;    /* the top is this far above this register */
   int saved[FOLLOWED]; /* offsets from the top, or 0 for a register that is untouched */
+  unsigned untouched;  /* those of the lent registers, as a mask */
+  unsigned exposes;    /* the same if another compiler built the function, and otherwise none */
+  word landing;        /* if it lends registers: see `lend` in the IR */
+  int refuge, lent;    /* the refuge's offset from the top, and how many it takes */
 } rule;
 
 enum { UNKNOWN = 1 }; /* as an offset or a base: described in a way that is not followed here */
@@ -63,6 +69,7 @@ typedef struct {
   long data_unit;
   rule now, initial, remembered[4];
   unsigned depth;
+  word note, note_location; /* cc-ext's use of args_size */
 } interpreter;
 
 static void set_saved(rule *r, word number, long offset) {
@@ -110,7 +117,7 @@ static int interpret(interpreter *in, bytes *at) {
   case 0x0e: r->height = read_leb(at, 0); break;
   case 0x13: r->height = read_leb(at, 1) * in->data_unit; break;
   case 0x0f: skip_block(at), r->base = UNKNOWN; break;
-  case 0x2e: /* args_size */ read_leb(at, 0); break;
+  case 0x2e: /* args_size */ in->note = read_leb(at, 0), in->note_location = in->location; break;
   default: return 0;
   }
   return 1;
@@ -151,6 +158,7 @@ static int find_rule(word pc, rule *found) {
   }
   if (!interpret_all(&in, instructions, common)) return 0;
   in.initial = in.now;
+  int is_foreign = !in.note_location;
 
   at = instructions = own + 2 * address_size;
   skip_block(&instructions);
@@ -160,8 +168,15 @@ static int find_rule(word pc, rule *found) {
   if (has_table && !has_personality) {
     bytes field = ++at;
     found->table = (void *const *)(field + (int)read_fixed(&at, 4));
+    in.location = bases.function, in.now.pc = -1;
+    if (!interpret_all(&in, instructions, entry)) return 0;
+    found->landing = in.note ? in.note_location : 0;
+    found->lent = in.note % 8;
+    found->refuge = found->lent - in.note;
   }
 
+  for (int i = 0; i < LENT; i++) found->untouched |= !found->saved[i] << i;
+  found->exposes = is_foreign ? found->untouched : 0;
   for (int i = 0; i < FOLLOWED; i++)
     if (found->saved[i] == UNKNOWN) return 0;
   return found->saved[RETURN_ADDRESS] &&
@@ -187,5 +202,7 @@ static inline void step(cursor *frame, const rule *r) {
   for (int i = 0; i < LENT; i++)
     if (r->saved[i]) frame->homes[i] = (word *)(top + r->saved[i]);
   if (r->saved[FRAME_POINTER]) frame->fp = *(word *)(top + r->saved[FRAME_POINTER]);
-  frame->pc = *(word *)(top + r->saved[RETURN_ADDRESS]) & 0xffffffffffff;
+  frame->exposed = (frame->exposed & r->untouched) | r->exposes;
+  frame->pc_offset = r->saved[RETURN_ADDRESS];
+  frame->pc = *(word *)(top + frame->pc_offset) & 0xffffffffffff;
 }

@@ -5,15 +5,13 @@
 //! something further in has to reach further out. Everything else stays private to its function,
 //! where the optimiser is free to keep it in a register.
 
-use std::cmp::Reverse;
+use rustc_hash::FxHashMap;
 
-use mclosure_jit::ir::MOST_LENT;
-use rustc_hash::{FxHashMap, FxHashSet};
-
+use super::lending;
 use super::mentions::{Mention, Mentions};
 use super::trampolines::TRAMPOLINE_BYTES;
 use crate::typed::{FunctionId, LabelId, LocalId, Unit};
-use crate::types::{FunctionKind, Repr, Type};
+use crate::types::{FunctionKind, Type};
 
 /// The strictest alignment that the stack gives by itself.
 pub(super) const STACK_ALIGN: u64 = 16;
@@ -138,7 +136,9 @@ impl Captures {
         for function in &mentions.out_of_order {
             captures.frames[function.index()].eager_closures = true;
         }
-        captures.choose_lent(unit, &mentions);
+        for (owner, lent) in lending::choose(unit, &mentions) {
+            captures.frames[owner.index()].lent = lent;
+        }
         // Serving one mention can give a function a chain, and so give work for others.
         let mut waiting = mentions.all;
         loop {
@@ -157,42 +157,6 @@ impl Captures {
     /// The item's offset in its owner's record, if nested functions reach it.
     pub fn offset(&self, item: Item) -> Option<u64> {
         self.offsets.get(&item).copied()
-    }
-
-    /// Picks the variables that stay in registers: words that only L-closures capture, the ones
-    /// that their owner uses most.
-    fn choose_lent(&mut self, unit: &Unit, mentions: &Mentions) {
-        let (mut candidates, mut excluded) = (Vec::new(), FxHashSet::default());
-        for &(user, mention) in &mentions.all {
-            if let Mention::Variable(local) = mention {
-                let mut child = user;
-                while parent(unit, child) != unit[local].owner {
-                    child = parent(unit, child);
-                }
-                match kind_of(unit, child) {
-                    FunctionKind::Lightweight => candidates.push(local),
-                    _ => _ = excluded.insert(local),
-                }
-            }
-        }
-        candidates.retain(|local| {
-            let variable = &unit[*local];
-            matches!(unit.types.repr(variable.ty), Repr::Int { bytes: 4 | 8, .. })
-                && !variable.ty.is_volatile()
-                && !is_indirect(unit, *local)
-                && !excluded.contains(local)
-                && mentions.own_uses.contains_key(local)
-                && !mentions.address_taken.contains(local)
-                && !mentions.reentered.contains(&variable.owner)
-        });
-        candidates.sort_by_key(|local| (Reverse(mentions.own_uses[local]), *local));
-        candidates.dedup();
-        for local in candidates {
-            let lent = &mut self.frames[unit[local].owner.index()].lent;
-            if lent.len() < MOST_LENT {
-                lent.push(local);
-            }
-        }
     }
 
     /// Provides what a mention needs. Returns false if that is nothing for now, because it is of a

@@ -20,7 +20,7 @@ pub(super) const OPEN: &str = "__cc_ext_lightweight_open";
 const AIM: &str = "__cc_ext_lightweight_aim";
 
 /// The size of the support library's `invocation`, and the offsets of its first members.
-pub(crate) const INVOCATION_BYTES: u32 = 120;
+pub(crate) const INVOCATION_BYTES: u32 = 128;
 const RECORD: i64 = 0;
 const CODE: i64 = 8;
 const BASE: i64 = 16;

@@ -5,6 +5,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::typed::{Builtin, Expr, ExprKind, FunctionId, LabelId, LocalId, Node, StmtKind, Unit};
 
+const TURNS_OF_A_LOOP: u64 = 8;
+const MOST_TURNS: u64 = 1 << 24;
+
 #[derive(Clone, Copy)]
 pub(super) enum Mention {
     Variable(LocalId),
@@ -17,8 +20,10 @@ pub(super) enum Mention {
 pub(super) struct Mentions {
     /// Each mention with the function that makes it, but for a function's own variables and labels.
     pub all: Vec<(FunctionId, Mention)>,
-    /// How often each variable's owner mentions it.
-    pub own_uses: FxHashMap<LocalId, u32>,
+    /// How often each variable's owner mentions it. A loop counts as several turns.
+    pub own_uses: FxHashMap<LocalId, u64>,
+    /// The variables that their owners mention in a loop that makes a call.
+    pub in_calling_loops: FxHashSet<LocalId>,
     pub address_taken: FxHashSet<LocalId>,
     /// The functions in which control may pass by a definition, or call ahead of one.
     pub out_of_order: FxHashSet<FunctionId>,
@@ -36,7 +41,11 @@ impl Mentions {
         }
         let mut mentions = Mentions::default();
         for (_, index) in involved.iter().zip(0..).filter(|(involved, _)| **involved) {
-            mentions.scan(unit, FunctionId(index));
+            let function = FunctionId(index);
+            mentions.scan(unit, function);
+            for node in unit[function].body.nodes() {
+                mentions.weigh(unit, function, node, 1, false);
+            }
         }
         mentions
     }
@@ -69,12 +78,32 @@ impl Mentions {
         });
     }
 
+    fn weigh(&mut self, unit: &Unit, user: FunctionId, node: Node, turns: u64, calling: bool) {
+        let (mut turns, mut calling) = (turns, calling);
+        match node {
+            Node::Stmt(statement) if matches!(statement.kind, StmtKind::Loop(_)) => {
+                turns = MOST_TURNS.min(turns * TURNS_OF_A_LOOP);
+                calling = node.any(&mut |node| {
+                    matches!(node, Node::Expr(expr) if matches!(expr.kind, ExprKind::Call(_)))
+                });
+            }
+            Node::Expr(&Expr {
+                kind: ExprKind::Local(local),
+                ..
+            }) if unit[local].owner == user => {
+                *self.own_uses.entry(local).or_default() += turns;
+                self.in_calling_loops.extend(calling.then_some(local));
+            }
+            _ => {}
+        }
+        node.for_each_child(&mut |child| self.weigh(unit, user, child, turns, calling));
+    }
+
     fn expression(&mut self, unit: &Unit, user: FunctionId, expr: &Expr) {
         match &expr.kind {
-            &ExprKind::Local(local) if unit[local].owner == user => {
-                *self.own_uses.entry(local).or_default() += 1
+            &ExprKind::Local(local) if unit[local].owner != user => {
+                self.all.push((user, Mention::Variable(local)))
             }
-            &ExprKind::Local(local) => self.all.push((user, Mention::Variable(local))),
             ExprKind::AddressOf(place) => match place.kind {
                 ExprKind::Local(local) => _ = self.address_taken.insert(local),
                 ExprKind::Nested(function) => self.all.push((user, Mention::Address(function))),

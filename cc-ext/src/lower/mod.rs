@@ -14,6 +14,7 @@ mod closures;
 mod expressions;
 mod functions;
 mod jumps;
+mod lending;
 mod lightweight;
 mod mentions;
 mod places;

@@ -38,6 +38,72 @@ fn an_l_closures_owner_stores_nothing() {
     );
 }
 
+/// Lending `rare` would leave no register for one of the loop's own variables.
+#[test]
+fn captured_variables_yield_registers_to_busier_ones() {
+    let source = "
+        long use(void (*) lightweight (void), long);
+        long owner(long a, long b, long c, long d, long e, long rare) {
+            void bump lightweight (void) { a++, rare++; }
+            while (use(bump, a * a)) b += c, c ^= d, d -= e, e += b;
+            return rare + b;
+        }";
+    let ir = Project::new(&[("a.c", source)])
+        .run("cc-ext --target=x86_64-linux-gnu -O2 --emit=ir a.c -o -");
+    let lend = ir.lines().find(|line| line.contains("lend")).unwrap();
+    assert_eq!(lend.matches(',').count(), 1, "the table and `a`: {lend}");
+}
+
+/// The `jmp_buf` holds the owner's registers as they were before the closure changed them.
+#[test]
+fn a_longjmp_in_foreign_code_keeps_what_l_closures_did() {
+    let foreign = "
+        #include <setjmp.h>
+        static jmp_buf *newest;
+        void throw(void) { longjmp(*newest, 1); }
+        double protect(void (*body)(void *), void *data) {
+            jmp_buf here, *older = newest;
+            newest = &here;
+            if (!setjmp(here)) body(data);
+            newest = older;
+            return 0.5;
+        }";
+    let ours = r#"
+        #include <stdio.h>
+        typedef void (*action) lightweight (void);
+        void throw(void);
+        double protect(void (*)(void *), void *);
+        static void twice(void *act) { for (int i = 0; i < 2; i++) ((action)act)(); }
+        static void fail(void *act) { twice(act), protect(twice, act), throw(); }
+        __attribute__((noinline)) static double in_turns(action act) {
+            for (int i = 0; i < 2; i++) act(), protect(fail, act);
+            return 0.25;
+        }
+        static double owner(action older, int depth, long a, long b, int c, long d, long e) {
+            char room[depth + 5000];
+            void bump lightweight (void) { a++, b += 2, c += 3, d += 4, e += room[9], older(); }
+            room[9] = 5;
+            double result = depth ? owner(bump, depth - 1, 0, 0, 0, 0, 0) : 0;
+            result += protect(fail, bump);
+            result += in_turns(bump);
+            printf("%ld %ld %d %ld %ld\n", a, b, c, d, e);
+            return result;
+        }
+        int main(void) {
+            int calls = 0;
+            void count lightweight (void) { calls++; }
+            double result = owner(count, 1, 0, 0, 0, 0, 0);
+            printf("%g\n", result + protect(fail, count));
+            return calls != 32;
+        }"#;
+    let project = Project::new(&[("foreign.c", foreign), ("ours.c", ours)]);
+    for level in ["-O0", "-O2"] {
+        for output in project.run_with_gccs_part("foreign.c", &format!("{level} ours.c")) {
+            assert_eq!(output, "14 28 42 56 70\n28 56 84 112 140\n2\n");
+        }
+    }
+}
+
 const MAPS: &str = r#"
     #include <setjmp.h>
     #include <stdio.h>

@@ -136,6 +136,11 @@ impl Machine for Aarch64 {
         e.transfer(float, from, to);
     }
 
+    fn jump_through(e: &mut Emitter, place: Storage) {
+        e.transfer(false, place, Storage::Register(17));
+        a64!(e; br x17);
+    }
+
     fn pushes(used: PRegSet, frame_pointer: bool, calls: bool) -> Vec<Option<PReg>> {
         let mut pushes = Vec::new();
         pushes.extend((calls || frame_pointer).then_some(Some(integer_register(LR))));

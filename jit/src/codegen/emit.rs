@@ -84,6 +84,9 @@ pub(super) fn emit<M: Machine>(
             }
         }
     }
+    if !frame.lent.is_empty() {
+        e.landing();
+    }
     e.finish()
 }
 
@@ -111,6 +114,24 @@ impl<'a, M: Machine> Emitter<'a, M> {
                 }
             }
         }
+    }
+
+    /// The code that a call returns to if the lent variables have been moved to the refuge.
+    fn landing(&mut self) {
+        let frame = self.frame;
+        let word = |number| {
+            let (base, offset) = frame.refuge(number);
+            Storage::Frame(base, offset)
+        };
+        self.assume_frame(true);
+        // Unwinders look up the instruction before a return address.
+        M::write_padding(&mut self.buffer.bytes, 4);
+        let note = frame.refuge_depth() + frame.lent.len() as u32;
+        self.describe(CallFrameInstruction::ArgsSize(note));
+        for (&register, number) in frame.lent.iter().zip(1..) {
+            M::transfer(self, false, word(number), Storage::Register(register));
+        }
+        M::jump_through(self, word(0));
     }
 
     /// The second row is where a debugger stops on entry: at the first instruction of the body,

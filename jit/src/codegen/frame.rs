@@ -6,6 +6,7 @@
 //! return address            always on x86-64; on aarch64 if the function calls
 //! caller's frame pointer    only if this function has one: it points here
 //! callee-saved registers    those that are used
+//! refuge                    for lent variables: see `Op::Lend`
 //! slots                     the largest on top, so that most offsets are short
 //! spill slots
 //! (alloca's blocks)
@@ -43,6 +44,8 @@ pub(crate) struct Frame {
     pub outgoing_bytes: u32,
     /// Whether spilled floats take sixteen bytes.
     pub wide_floats: bool,
+    /// The registers that the refuge has room for, after a return address.
+    pub lent: Vec<u8>,
     slots: Table<Slot, (FrameBase, i32)>,
 }
 
@@ -77,6 +80,7 @@ impl Frame {
             offsets.push((slot, top));
             top += u64::from(data.size.max(1));
         }
+        top += u64::from(refuge_bytes(&interface.lent));
         let mut size = top + u64::from(pushed_bytes);
         if top > 0 || needs.calls || needs.dynamic {
             size = size.next_multiple_of(16);
@@ -92,6 +96,7 @@ impl Frame {
             has_pointer: needs.frame_pointer,
             dynamic: needs.dynamic,
             outgoing_bytes: outgoing_bytes as u32,
+            lent: interface.lent.clone(),
             wide_floats: needs.wide_floats,
             slots: Table::filled(needs.slots.len(), (FrameBase::StackPointer, 0)),
         };
@@ -128,6 +133,15 @@ impl Frame {
         self.place(self.outgoing_bytes + 8 * slot.index() as u32)
     }
 
+    /// How far below the caller's stack pointer the refuge starts.
+    pub(super) fn refuge_depth(&self) -> u32 {
+        self.pushed_bytes + refuge_bytes(&self.lent)
+    }
+
+    pub(super) fn refuge(&self, word: u32) -> (FrameBase, i32) {
+        self.place(self.size - self.refuge_depth() + 8 * word)
+    }
+
     /// The bytes below the pushes.
     pub fn local_bytes(&self) -> u32 {
         self.size - self.pushed_bytes
@@ -138,6 +152,13 @@ impl Frame {
         let depth = |index| self.pushed_bytes - 8 * (self.pushes.len() - 1 - index) as u32;
         let pushes = self.pushes.iter().enumerate();
         pushes.filter_map(move |(index, register)| Some(((*register)?, depth(index))))
+    }
+}
+
+fn refuge_bytes(lent: &[u8]) -> u32 {
+    match lent.len() as u32 {
+        0 => 0,
+        count => 8 * (1 + count),
     }
 }
 

@@ -45,6 +45,8 @@ pub(crate) trait Machine: Sized + 'static {
 
     /// Moves a value for the register allocator. At least one side is a register.
     fn transfer(e: &mut Emitter<Self>, float: bool, from: Storage, to: Storage);
+    /// Jumps to the address that is kept there. Every allocatable register survives.
+    fn jump_through(e: &mut Emitter<Self>, place: Storage);
     /// The registers that the prologue pushes in order to save `used`, from the top down. A gap
     /// keeps the stack aligned.
     fn pushes(used: PRegSet, frame_pointer: bool, calls: bool) -> Vec<Option<PReg>>;

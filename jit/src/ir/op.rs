@@ -275,6 +275,10 @@ pub enum Op {
     /// callee-saved registers (`rbx` and `r12` to `r15`, or `x19` to `x23`), where a callee may
     /// change them. A function that can be re-entered lends none. The symbol `table` is the
     /// function's language-specific data in `.eh_frame`.
+    ///
+    /// A callee may instead move the slots, after the return address, to a *refuge* in this frame,
+    /// and return to a *landing* that reloads them. `DW_CFA_GNU_args_size` marks the landing. Its
+    /// operand is the refuge's distance below the caller's stack pointer, plus the number of slots.
     Lend,
     /// Makes the prologue save every callee-saved register.
     SaveRegisters,

@@ -69,6 +69,8 @@ fn on_entry(target: Target) -> CommonInformationEntry {
     let mut entry = CommonInformationEntry::new(encoding(1), unit, -8, return_address);
     entry.fde_address_encoding = gimli::DW_EH_PE_pcrel | gimli::DW_EH_PE_sdata4;
     entry.add_instruction(CallFrameInstruction::Cfa(stack_pointer, pushed));
+    // This says nothing to other unwinders. To that of L-closures, it tells our code from others'.
+    entry.add_instruction(CallFrameInstruction::ArgsSize(0));
     if pushed > 0 {
         entry.add_instruction(CallFrameInstruction::Offset(return_address, -pushed));
     }

@@ -108,6 +108,10 @@ impl Machine for X64 {
         e.transfer(float, from, to);
     }
 
+    fn jump_through(e: &mut Emitter, place: Storage) {
+        e.op(encode::PLAIN, 0xff, 4, place.into());
+    }
+
     fn pushes(mut used: PRegSet, frame_pointer: bool, _: bool) -> Vec<Option<PReg>> {
         let first = frame_pointer.then_some(Self::FRAME_POINTER);
         first.inspect(|&register| used.remove(register));

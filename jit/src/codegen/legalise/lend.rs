@@ -19,12 +19,13 @@ fn registers(target: Target) -> [u8; MOST_LENT] {
 #[derive(Default)]
 pub(super) struct Loans {
     pub table: Option<SymbolId>,
+    pub registers: Vec<u8>,
     /// For each call, the stand-ins for the values that it gives back. The values that it is lent
     /// are its last arguments.
     returned: FxHashMap<Value, Args>,
 }
 
-pub(super) fn expose(mut function: Function, module: &Module) -> (Function, Loans) {
+pub(super) fn expose(mut function: Function, module: &Module, target: Target) -> (Function, Loans) {
     let mut loans = Loans::default();
     let entry = function.entry();
     let is_marker = |&value: &Value| function.nodes[value].op == Op::Lend;
@@ -41,6 +42,7 @@ pub(super) fn expose(mut function: Function, module: &Module) -> (Function, Loan
         _ => (address, Type::I64),
     };
     let slots: Vec<(Value, Type)> = operands[1..].iter().map(with_type).collect();
+    loans.registers = registers(target)[..slots.len()].to_vec();
     if slots.is_empty() {
         return (function, loans);
     }
@@ -80,7 +82,7 @@ impl Legaliser<'_, '_> {
         self.builder.function.nodes[expanded]
             .args
             .extend_from_slice(lent);
-        for (stand_in, number) in returned.into_iter().zip(registers(self.options.target)) {
+        for (stand_in, number) in returned.into_iter().zip(self.loans.registers.clone()) {
             let after = self.arriving(self.type_of(stand_in));
             self.replacements[stand_in] = Some(after);
             let site = self

@@ -67,6 +67,8 @@ pub(crate) struct Interface {
     pub saves_registers: bool,
     /// The operand of [`Op::Lend`] that goes in the unwind table.
     pub table: Option<SymbolId>,
+    /// The hardware numbers of the registers that hold its slots.
+    pub lent: Vec<u8>,
 }
 
 struct Legaliser<'a, 'm> {
@@ -87,7 +89,7 @@ pub(super) fn legalise(
     options: &Options,
     symbols: &mut Symbols,
 ) -> Result<(Function, Interface), Error> {
-    let (mut function, loans) = lend::expose(function.clone(), symbols.module);
+    let (mut function, loans) = lend::expose(function.clone(), symbols.module, options.target);
     let cfg = Cfg::new(&function);
     let resumable = setjmp::keep_in_memory(&mut function, &cfg);
     let mut legaliser = Legaliser {
@@ -96,6 +98,7 @@ pub(super) fn legalise(
         builder: Builder::new(function),
         interface: Interface {
             table: loans.table,
+            lent: loans.registers.clone(),
             saves_registers: resumable,
             ..Interface::default()
         },
