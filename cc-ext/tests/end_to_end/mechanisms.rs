@@ -11,8 +11,8 @@ const OWNER: &str = "
     }";
 
 /// The instructions of `owner`, built for x86-64 with one kind of closure.
-fn owner_listing(kind: &str) -> String {
-    let project = Project::new(&[("a.c", OWNER)]);
+fn owner_listing(source: &str, kind: &str) -> String {
+    let project = Project::new(&[("a.c", source)]);
     let listing = project.run(&format!(
         "cc-ext --target=x86_64-linux-gnu -O2 -DKIND={kind} --emit=asm a.c -o -"
     ));
@@ -28,14 +28,22 @@ fn an_l_closures_owner_stores_nothing() {
             .filter(|line| line.contains("mov") && line.ends_with("(%rsp)"))
             .count()
     };
-    let listing = owner_listing("mclosure");
+    let listing = owner_listing(OWNER, "mclosure");
     assert_eq!(stores(&listing), 3, "the variable and the pair: {listing}");
-    let listing = owner_listing("lightweight");
+    let listing = owner_listing(OWNER, "lightweight");
     assert_eq!(stores(&listing), 0, "{listing}");
     assert!(
         listing.contains("%rbx") && !listing.contains("bump"),
         "{listing}"
     );
+}
+
+#[test]
+fn an_l_closures_owner_that_returns_at_once_opens_no_frame() {
+    let source = OWNER.replace("void bump", "if (kept < 0) return kept; void bump");
+    let listing = owner_listing(&source, "lightweight");
+    let entry = listing.split_once(" j").unwrap().0;
+    assert!(!entry.contains("push"), "{listing}");
 }
 
 /// Lending `rare` would leave no register for one of the loop's own variables.

@@ -1,13 +1,11 @@
 //! Register allocation, by regalloc2.
 
 use regalloc2::checker::Checker;
-use regalloc2::{
-    Algorithm, Ctx, MachineEnv, Operand, OperandConstraint, Output, PRegSet, RegClass,
-    RegallocOptions,
-};
+use regalloc2::{Algorithm, Ctx, MachineEnv, Output, PRegSet, RegClass, RegallocOptions};
 
 use super::code::Code;
 use super::legalise::Interface;
+use super::webs::names_saved;
 use super::{Machine, Options, idle_moves, merge_saved, register_set};
 
 pub(super) fn allocate<'a, M: Machine>(
@@ -68,10 +66,9 @@ fn run<'a, M: Machine>(
 
 /// False too if an instruction asks for a callee-saved register by name.
 fn calls_only_when_cold<M: Machine>(code: &Code<M>) -> bool {
-    let names_saved = |operand: &Operand| matches!(operand.constraint(), OperandConstraint::FixedReg(r) if M::CALLEE_SAVED.contains(r));
     code.needs.calls
         && !code.blocks.iter().any(|block| code.is_hot_call(block))
-        && !code.operands.iter().any(names_saved)
+        && !code.operands.iter().any(names_saved::<M>)
 }
 
 /// Whether only cold blocks touch spill slots.

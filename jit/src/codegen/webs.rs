@@ -1,8 +1,9 @@
 //! How long values live. A web is the virtual registers that jumps join together, which the
 //! allocator tries to keep in one place.
 
-use regalloc2::{OperandKind, VReg};
+use regalloc2::{Operand, OperandConstraint, OperandKind, VReg};
 
+use super::Machine;
 use super::code::Code;
 
 /// What is known about the virtual registers that jumps join together.
@@ -12,7 +13,7 @@ pub(super) struct Web {
     pub hot: bool,
     /// It is live from one block of a loop to another.
     pub loops: bool,
-    /// It is live across a call that is not cold.
+    /// It is live across a call that is not cold, or is lent to one.
     pub outlives_call: bool,
 }
 
@@ -36,7 +37,7 @@ impl Webs {
         &mut self.facts[root]
     }
 
-    pub fn new<M>(code: &Code<M>) -> Webs {
+    pub fn new<M: Machine>(code: &Code<M>) -> Webs {
         let mut webs = Webs {
             parents: (0..code.registers as u32).collect(),
             facts: vec![Web::default(); code.registers],
@@ -68,6 +69,9 @@ impl Webs {
                 calls.push(calls[at] + u32::from(is_call));
                 for operand in code.operands_of(at) {
                     match operand.kind() {
+                        OperandKind::Use if is_call && names_saved::<M>(operand) => {
+                            webs.of(operand.vreg()).outlives_call = true;
+                        }
                         OperandKind::Use => uses.push((operand.vreg(), index, at)),
                         OperandKind::Def => {
                             born[operand.vreg().vreg()] = (index, at + 1);
@@ -117,4 +121,9 @@ impl Webs {
         }
         webs
     }
+}
+
+/// Whether the operand has to be in one particular callee-saved register.
+pub(super) fn names_saved<M: Machine>(operand: &Operand) -> bool {
+    matches!(operand.constraint(), OperandConstraint::FixedReg(r) if M::CALLEE_SAVED.contains(r))
 }
