@@ -75,8 +75,24 @@ static int entered(int skips) {
   return total;
 }
 
+static void visit_and_leave(visitor visit) {
+  __label__ out;
+  void leave(void) { goto out; }
+  void last_act(visitor visit) { visit(1), leave(); }
+  last_act(visit);
+out:;
+}
+
+static int in_an_older_frame(void) {
+  int visits = 0;
+  void count mclosure (int n) { visits += n; }
+  for (int i = 0; i < 10; i++) visit_and_leave(count);
+  return visits;
+}
+
 int main(void) {
   printf("%d %d\n", declared_after_the_closure(), label_as_a_body());
   printf("%d %d\n", in_arrays_and_behind_pointers(5), shadowed(1));
   printf("%d %d\n", entered(0), entered(1));
+  printf("%d\n", in_an_older_frame());
 }

@@ -184,6 +184,11 @@ impl Translator<'_> {
     /// The lines that the output starts with.
     pub(super) fn header(&self, source: &Preprocessed, sources: &SourceMap) -> String {
         let mut header = String::from("/* Translated from extended C by cc-ext. */\n\n");
+        if self.frames.includes_setjmp {
+            header += "/* This analysis overlooks the stores that a function makes before a longjmp. */\n\
+                       #if __GNUC__ >= 11 && !defined __clang__\n\
+                       #pragma GCC optimize(\"no-ipa-modref\")\n#endif\n\n";
+        }
         for (name, definition) in source.feature_macros(sources) {
             header += &format!("#ifndef {name}\n#define {name}{definition}\n#endif\n\n");
         }

@@ -55,6 +55,7 @@ impl Translator<'_> {
                 _ => 0,
             };
             let point = if declared > scope.start {
+                self.fill_within_declaration(id, declared, &fill);
                 self.declaration_of(declared).end
             } else {
                 scope.start
@@ -86,6 +87,34 @@ impl Translator<'_> {
         fills
             .into_iter()
             .for_each(|(point, lines)| self.text.append(point, &lines));
+    }
+
+    /// A function that `auto` has declared may be called by a later initialiser of the declaration
+    /// that holds `declared`. Then a declarator is added ahead of it, only to run `fill`.
+    fn fill_within_declaration(&mut self, id: FrameId, declared: At, fill: &str) {
+        let whole = self.declaration_of(declared);
+        let is_awaited = |(function, &home): (_, &FrameId)| {
+            home == id
+                && self.declared_at(Binding::Nested(function))[0] < declared
+                && self.definitions[&function].name > declared
+        };
+        let mut homes = self.frames.homes.iter().map(|(&it, home)| (it, home));
+        let comma = (self
+            .text
+            .siblings_from(whole.start)
+            .take_while(|&at| at < whole.end))
+        .find(|&at| at > declared && self.text.word(at) == ",");
+        let Some(comma) = comma.filter(|_| homes.any(is_awaited)) else {
+            return;
+        };
+        if let Some(assignment) = fill.strip_suffix(';').filter(|it| !it.starts_with("if ("))
+            && (comma..whole.end).any(|at| self.text.word(at) == "(")
+            && self.text.word(whole.start) != "typedef"
+        {
+            let name = self.text.fresh_name("filled");
+            let declarator = format!(" *{name} = ({assignment}, (void *)&{name}),");
+            self.text.append(comma, &declarator);
+        }
     }
 
     /// The declaration of a member, and the statements that fill `place`, which is that member.

@@ -62,7 +62,7 @@ pub(super) struct Frames {
     pub prototyped: FxHashSet<FunctionId>,
     all: BTreeMap<FrameId, Frame>,
     homes: FxHashMap<FunctionId, FrameId>,
-    includes_setjmp: bool,
+    pub includes_setjmp: bool,
 }
 
 impl Frames {
