@@ -102,14 +102,19 @@
 
 ;; The length of the shortest of some vectors or strings, and a procedure that applies F to their
 ;; elements at an index.
-(define (%in-step who f sequences valid? what size ref)
-  (%check-procedure who f)
-  (%check-each who valid? what sequences)
-  (values (apply min (%map1 size sequences))
-          (if (= (length sequences) 2)
-              (let ((first (car sequences)) (second (cadr sequences)))
-                (lambda (i) (f (ref first i) (ref second i))))
-              (lambda (i) (apply f (%map1 (lambda (sequence) (ref sequence i)) sequences))))))
+;; It is a macro so that SIZE and REF are inlined.
+(define-syntax %in-step
+  (syntax-rules ()
+    ((_ who f sequences valid? what size ref)
+     (begin
+       (%check-procedure who f)
+       (%check-each who valid? what sequences)
+       (if (= (length sequences) 2)
+           (let ((first (car sequences)) (second (cadr sequences)))
+             (values (min (size first) (size second))
+                     (lambda (i) (f (ref first i) (ref second i)))))
+           (values (apply min (%map1 size sequences))
+                   (lambda (i) (apply f (%map1 (lambda (each) (ref each i)) sequences)))))))))
 
 (define (%vectors-in-step who f vectors)
   (%in-step who f vectors vector? "a vector" vector-length vector-ref))

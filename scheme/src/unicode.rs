@@ -12,6 +12,7 @@ const ZEROS: &[u32] = &[
     0x1d7d8, 0x1d7e2, 0x1d7ec, 0x1d7f6, 0x1e140, 0x1e2f0, 0x1e4f0, 0x1e5f1, 0x1e950, 0x1fbf0,
 ];
 
+#[inline]
 pub(crate) fn digit_value(c: char) -> Option<u32> {
     if c.is_ascii() {
         return c.to_digit(10);
@@ -26,13 +27,30 @@ pub(crate) fn is_ascii(chars: &[char]) -> bool {
     chars.iter().fold(0, |bits, &c| bits | c as u32) < 0x80
 }
 
+/// The characters as UTF-8.
+pub(crate) fn encode(chars: &[char]) -> String {
+    if !is_ascii(chars) {
+        return String::from_iter(chars);
+    }
+    let bytes = chars.iter().map(|&c| c as u8).collect();
+    String::from_utf8(bytes).expect("ASCII")
+}
+
 fn only(mut chars: impl ExactSizeIterator<Item = char>) -> Option<char> {
     if chars.len() == 1 { chars.next() } else { None }
 }
 
+#[inline]
 pub(crate) fn upcase(c: char) -> char {
+    if c.is_ascii() {
+        c.to_ascii_uppercase()
+    } else {
+        upcase_beyond_ascii(c)
+    }
+}
+
+fn upcase_beyond_ascii(c: char) -> char {
     let offset = match c as u32 {
-        0..0x80 => return c.to_ascii_uppercase(),
         // Greek with an iota below has a one-character capital as well as its full, longer one.
         0x1f80..=0x1f87 | 0x1f90..=0x1f97 | 0x1fa0..=0x1fa7 => 8,
         0x1fb3 | 0x1fc3 | 0x1ff3 => 9,
@@ -41,6 +59,7 @@ pub(crate) fn upcase(c: char) -> char {
     char::from_u32(c as u32 + offset).unwrap_or(c)
 }
 
+#[inline]
 pub(crate) fn downcase(c: char) -> char {
     if c.is_ascii() {
         return c.to_ascii_lowercase();
@@ -48,6 +67,7 @@ pub(crate) fn downcase(c: char) -> char {
     c.to_lowercase().next().unwrap_or(c)
 }
 
+#[inline]
 pub(crate) fn fold_char(c: char) -> char {
     match c {
         _ if c.is_ascii() => c.to_ascii_lowercase(),

@@ -35,12 +35,13 @@ impl<M: ObjectModel> Heap<M> {
 
     /// Allocates an object, uninitialised. It does not fail, but overdraws the limit until the next
     /// collection reports that: check sizes that a user controls with
-    /// [`has_room`](Self::has_room), or use [`try_allocate`](Self::try_allocate).
+    /// [`has_room`](Self::has_room), or use [`try_allocate`](Self::try_allocate). Up to
+    /// [`MAX_RESERVE`] bytes may be filled with several objects, end to end.
     ///
     /// # Panics
     ///
     /// If the overdraft, which is at least half the limit, is used up too.
-    #[inline]
+    #[inline(always)]
     pub fn allocate(&mut self, bytes: usize) -> *mut Word {
         debug_assert!(bytes >= MIN_OBJECT && bytes.is_multiple_of(WORD));
         let area = self.area_mut();
@@ -175,6 +176,7 @@ impl<M: ObjectModel> Heap<M> {
         };
     }
 
+    #[cold]
     #[inline(never)]
     fn allocate_slowly(&mut self, bytes: usize) -> *mut Word {
         self.count_allocation();

@@ -3,7 +3,9 @@
 //!
 //! Each keeps the entries of young objects apart, so that a minor collection looks at no others.
 
+use std::collections::HashMap;
 use std::collections::hash_map::Entry;
+use std::hash::{BuildHasherDefault, Hasher};
 use std::mem::take;
 
 use rustc_hash::FxHashMap;
@@ -40,11 +42,34 @@ impl<T: Default> Generations<T> {
     }
 }
 
+/// Gives neighbouring objects neighbouring buckets, since they tend to be asked about together.
+#[derive(Default)]
+struct AddressHasher(u64);
+
+impl Hasher for AddressHasher {
+    fn write(&mut self, _: &[u8]) {
+        unreachable!("the keys are addresses");
+    }
+
+    #[inline]
+    fn write_usize(&mut self, address: usize) {
+        self.0 = address as u64;
+    }
+
+    /// The table picks a bucket by the low bits, and tells neighbours apart by the high ones.
+    #[inline]
+    fn finish(&self) -> u64 {
+        let spread = |bits: u64| bits.wrapping_mul(0x9e37_79b9_7f4a_7c15);
+        let bucket = (spread(self.0 >> 9) >> 28) + (self.0 >> 3 & 63);
+        spread(self.0) & 0xff << 56 | bucket
+    }
+}
+
 #[derive(Default)]
 pub(super) struct WeakTables {
     finalisers: Generations<Vec<(Word, Finaliser)>>,
-    hashes: Generations<FxHashMap<Word, u64>>,
-    hashes_issued: u64,
+    serials: Generations<HashMap<Word, u64, BuildHasherDefault<AddressHasher>>>,
+    last_serial: u64,
     interned: FxHashMap<u64, Vec<Word>>,
     /// The keys of `interned` under which there are young objects.
     interned_young: Vec<u64>,
@@ -53,10 +78,11 @@ pub(super) struct WeakTables {
 impl WeakTables {
     /// Updates the entries of survivors, drops the others, and returns the finalisers to run.
     pub fn sweep(&mut self, kind: Kind, survivor: impl Fn(Word) -> Option<Word>) -> Vec<Finaliser> {
-        for (reference, hash) in self.hashes.take(kind).into_iter().flatten() {
-            self.hashes
-                .old
-                .extend(survivor(reference).map(|moved| (moved, hash)));
+        for table in self.serials.take(kind) {
+            let follow = |(reference, serial)| Some((survivor(reference)?, serial));
+            let survivors: Vec<_> = table.into_iter().filter_map(follow).collect();
+            self.serials.old.reserve(survivors.len());
+            self.serials.old.extend(survivors);
         }
 
         let sweep_bucket = |bucket: &mut Vec<Word>| {
@@ -116,15 +142,27 @@ impl<M: ObjectModel> Heap<M> {
     ///
     /// `reference` is a valid reference.
     pub unsafe fn identity_hash(&mut self, reference: Word) -> u64 {
+        // SAFETY: the caller's promise.
+        mix(unsafe { self.serial_number(reference) })
+    }
+
+    /// The number from which [`identity_hash`](Self::identity_hash) is made. Objects get
+    /// consecutive ones as they are first asked about.
+    ///
+    /// # Safety
+    ///
+    /// `reference` is a valid reference.
+    #[inline]
+    pub unsafe fn serial_number(&mut self, reference: Word) -> u64 {
         let young = self.area_ref().is_young(reference);
         let WeakTables {
-            hashes,
-            hashes_issued,
+            serials,
+            last_serial,
             ..
         } = &mut self.weak;
-        *hashes.choose(young).entry(reference).or_insert_with(|| {
-            *hashes_issued += 1;
-            mix(*hashes_issued)
+        *serials.choose(young).entry(reference).or_insert_with(|| {
+            *last_serial += 1;
+            *last_serial
         })
     }
 

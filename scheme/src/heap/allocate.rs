@@ -4,19 +4,32 @@
 //! if the heap has no room: the evaluator then collects and **runs the primitive again**, once, so
 //! call them before any side effect.
 
+use std::any::TypeId;
 use std::hash::BuildHasher;
+use std::mem::MaybeUninit;
 
-use mclosure_gc::WORD;
+use mclosure_gc::{MAX_RESERVE, MIN_OBJECT, WORD};
 use rustc_hash::FxBuildHasher;
 
 use super::layout::{self, Kind};
 use super::object::Header;
+use super::views::{Owned, SymbolHead};
 use super::{Bytevector, Cell, Foreign, Object, Text, Value, Vector};
 use crate::machine::{Error, Machine, Result};
 
 impl Machine {
     /// Fails unless the heap has room for `count` things of `size` bytes each.
+    #[inline]
     pub(crate) fn ensure_room(&mut self, count: usize, size: usize) -> Result<()> {
+        if count <= MAX_RESERVE / size {
+            Ok(())
+        } else {
+            self.ensure_much_room(count, size)
+        }
+    }
+
+    #[cold]
+    fn ensure_much_room(&mut self, count: usize, size: usize) -> Result<()> {
         let bytes = count.saturating_mul(size);
         let fits = bytes >> (usize::BITS as usize - layout::LENGTH_SHIFT) == 0;
         if fits && self.heap.has_room(bytes) {
@@ -26,38 +39,85 @@ impl Machine {
         }
     }
 
-    /// An object whose payload is a copy of `payload`, which the header's length must count.
-    #[inline]
-    fn copied<T: Copy>(&mut self, header: Header, payload: &[T]) -> Object {
-        let memory = self.heap.allocate(header.size());
-        // SAFETY: the memory has the header's size, which is room for the payload.
+    /// A new object, and its payload for the caller to fill.
+    ///
+    /// # Safety
+    ///
+    /// The kind's length counts elements of type `T`. Unless all of them are written, the object
+    /// is dropped unread, and its kind holds no values.
+    #[inline(always)]
+    unsafe fn blank<'a, T>(
+        &mut self,
+        kind: Kind,
+        length: usize,
+    ) -> (Object, &'a mut [MaybeUninit<T>]) {
+        let size = (WORD + (length * size_of::<T>()).next_multiple_of(WORD)).max(MIN_OBJECT);
+        debug_assert_eq!(size, Header::new(kind, length).size());
+        let memory = self.heap.allocate(size);
+        // SAFETY: the memory has the header's size, which is room for `length` elements.
         unsafe {
-            let object = Object::create(memory, header);
-            object
-                .payload::<T>()
-                .copy_from_nonoverlapping(payload.as_ptr(), payload.len());
-            object
+            let object = Object::create(memory, kind, length);
+            (
+                object,
+                std::slice::from_raw_parts_mut(object.payload(), length),
+            )
         }
     }
 
-    /// An object of `length` elements of type `T`, which must be what its kind holds.
-    fn filled<T: Copy>(&mut self, kind: Kind, length: usize, fill: T) -> Object {
-        let header = Header::new(kind, length);
-        let memory = self.heap.allocate(header.size());
-        // SAFETY: the memory has the header's size, which is room for `length` elements.
-        unsafe {
-            let object = Object::create(memory, header);
-            let elements = object.elements::<std::mem::MaybeUninit<T>>();
-            elements.fill(std::mem::MaybeUninit::new(fill));
-            object
+    /// An object with a copy of `elements`, which must be what its kind holds.
+    #[inline(always)]
+    fn copied<T: Copy>(&mut self, kind: Kind, elements: &[T]) -> Object {
+        // SAFETY: every element is written.
+        let (object, slots) = unsafe { self.blank(kind, elements.len()) };
+        slots.write_copy_of_slice(elements);
+        object
+    }
+
+    /// An object of `length` elements, which must be what its kind holds, each made from its index.
+    #[inline(always)]
+    fn tabulated<T>(
+        &mut self,
+        kind: Kind,
+        length: usize,
+        mut element: impl FnMut(usize) -> T,
+    ) -> Object {
+        // SAFETY: every element is written.
+        let (object, slots) = unsafe { self.blank(kind, length) };
+        for (index, slot) in slots.iter_mut().enumerate() {
+            slot.write(element(index));
         }
+        object
+    }
+
+    /// An object with the elements of all `parts`, which `elements` checks to be of this kind.
+    #[inline(always)]
+    fn joined<'a, T: Copy + 'a>(
+        &mut self,
+        kind: Kind,
+        parts: &[Value],
+        elements: impl Fn(Value) -> Result<&'a [T]>,
+    ) -> Result {
+        let length = parts
+            .iter()
+            .try_fold(0, |sum, &part| elements(part).map(|part| sum + part.len()))?;
+        self.ensure_room(length, size_of::<T>())?;
+        // SAFETY: the parts are the same the second time, so every element is written.
+        let (object, mut rest) = unsafe { self.blank(kind, length) };
+        for &part in parts {
+            let part = elements(part)?;
+            let (next, later) = rest.split_at_mut(part.len());
+            next.write_copy_of_slice(part);
+            rest = later;
+        }
+        Ok(object.value())
     }
 
     /// An object of a kind that holds values.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn object(&mut self, kind: Kind, fields: &[Value]) -> Value {
         assert!(kind.tag() <= Kind::Ephemeron.tag());
-        self.copied(Header::new(kind, fields.len()), fields).value()
+        self.tabulated(kind, fields.len(), |index| fields[index])
+            .value()
     }
 
     /// An object that never moves.
@@ -66,7 +126,7 @@ impl Machine {
         let memory = self.heap.allocate_pinned(header.size());
         // SAFETY: the memory has the header's size, which is room for the words.
         unsafe {
-            let object = Object::create(memory, header);
+            let object = Object::create(memory, kind, words.len());
             object
                 .payload::<usize>()
                 .copy_from_nonoverlapping(words.as_ptr(), words.len());
@@ -92,52 +152,131 @@ impl Machine {
         (items.iter().rev()).fold(tail, |rest, &item| self.cons(item, rest))
     }
 
-    pub(crate) fn vector(&mut self, items: &[Value]) -> Value {
-        self.object(Kind::Vector, items)
+    /// A list of what `item` gives for each index below `count`, in order, in front of `tail`.
+    /// Its pairs are allocated in runs, and so need no write barrier to be linked.
+    #[inline(always)]
+    pub(crate) fn list_of(
+        &mut self,
+        count: usize,
+        tail: Value,
+        mut item: impl FnMut(usize) -> Value,
+    ) -> Value {
+        let mut list = tail;
+        let (mut link, mut done) = (&raw mut list, 0);
+        while done < count {
+            let run = (count - done).min(MAX_RESERVE / (2 * WORD));
+            let mut pair = self.heap.allocate(run * 2 * WORD).cast::<Value>();
+            for index in done..done + run {
+                // SAFETY: the pair is two new words of the run. The link is `list` or the cdr of
+                // the pair before, and the last is written below.
+                unsafe {
+                    pair.write(item(index));
+                    link.write(Value::from_bits(pair as usize | layout::TAG_PAIR));
+                    (link, pair) = (pair.add(1), pair.add(2));
+                }
+            }
+            done += run;
+        }
+        // SAFETY: as above.
+        unsafe { link.write(tail) };
+        list
     }
 
-    pub(crate) fn make_vector(&mut self, length: usize, fill: Value) -> Result<Vector> {
+    pub(crate) fn vector(&mut self, items: &[Value]) -> Value {
+        self.copied(Kind::Vector, items).value()
+    }
+
+    /// A vector of what `item` gives for each index, in order.
+    #[inline]
+    pub(crate) fn make_vector(
+        &mut self,
+        length: usize,
+        item: impl FnMut(usize) -> Value,
+    ) -> Result<Vector> {
         self.ensure_room(length, WORD)?;
-        Ok(Vector(self.filled(Kind::Vector, length, fill)))
+        Ok(Vector(self.tabulated(Kind::Vector, length, item)))
+    }
+
+    pub(crate) fn make_joined_vector(&mut self, parts: &[Value]) -> Result {
+        self.joined(Kind::Vector, parts, |part| {
+            (part.as_vector().map(Vector::items)).ok_or_else(|| Error::expected("a vector", part))
+        })
     }
 
     /// A mutable string.
     pub(crate) fn string(&mut self, text: &str) -> Value {
-        if text.is_ascii() {
-            self.collect_string(text.len(), text.bytes().map(char::from))
+        let (bytes, mut chars) = (text.as_bytes(), text.chars());
+        let string = if text.is_ascii() {
+            self.tabulated(Kind::String, bytes.len(), |index| char::from(bytes[index]))
         } else {
-            self.collect_string(text.chars().count(), text.chars())
-        }
-    }
-
-    #[inline]
-    fn collect_string(&mut self, length: usize, chars: impl Iterator<Item = char>) -> Value {
-        let string = self.filled(Kind::String, length, '\0');
-        // SAFETY: a string's length counts characters.
-        for (slot, c) in unsafe { string.elements() }.iter_mut().zip(chars) {
-            *slot = c;
-        }
+            self.tabulated(Kind::String, text.chars().count(), |_| {
+                chars.next().unwrap_or_default()
+            })
+        };
         string.value()
     }
 
+    #[inline]
     pub(crate) fn string_from_chars(&mut self, chars: &[char]) -> Value {
-        let header = Header::new(Kind::String, chars.len());
-        self.copied(header, chars).value()
+        self.copied(Kind::String, chars).value()
     }
 
-    pub(crate) fn make_string(&mut self, length: usize, fill: char) -> Result<Text> {
+    /// A string of what `character` gives for each index, in order.
+    #[inline]
+    pub(crate) fn make_string(
+        &mut self,
+        length: usize,
+        mut character: impl FnMut(usize) -> Result<char>,
+    ) -> Result {
         self.ensure_room(length, size_of::<char>())?;
-        Ok(Text(self.filled(Kind::String, length, fill)))
+        // SAFETY: a string holds no values, and is returned only when it is complete.
+        let (string, slots) = unsafe { self.blank(Kind::String, length) };
+        for (index, slot) in slots.iter_mut().enumerate() {
+            slot.write(character(index)?);
+        }
+        Ok(string.value())
+    }
+
+    #[inline]
+    pub(crate) fn make_joined_string(&mut self, parts: &[Value]) -> Result {
+        self.joined(Kind::String, parts, |part| {
+            (part.as_string().map(Text::chars)).ok_or_else(|| Error::expected("a string", part))
+        })
     }
 
     pub(crate) fn bytevector(&mut self, bytes: &[u8]) -> Value {
-        let header = Header::new(Kind::Bytevector, bytes.len());
-        self.copied(header, bytes).value()
+        self.copied(Kind::Bytevector, bytes).value()
     }
 
-    pub(crate) fn make_bytevector(&mut self, length: usize, fill: u8) -> Result<Bytevector> {
+    /// A bytevector of what `byte` gives for each index, in order.
+    #[inline]
+    pub(crate) fn make_bytevector(
+        &mut self,
+        length: usize,
+        byte: impl FnMut(usize) -> u8,
+    ) -> Result<Bytevector> {
         self.ensure_room(length, 1)?;
-        Ok(Bytevector(self.filled(Kind::Bytevector, length, fill)))
+        Ok(Bytevector(self.tabulated(Kind::Bytevector, length, byte)))
+    }
+
+    pub(crate) fn make_joined_bytevector(&mut self, parts: &[Value]) -> Result {
+        self.joined(Kind::Bytevector, parts, |part| {
+            (part.as_bytevector().map(Bytevector::bytes))
+                .ok_or_else(|| Error::expected("a bytevector", part))
+        })
+    }
+
+    fn new_symbol(&mut self, name: &str, hash: u64) -> Object {
+        let (string, start) = (Value::FALSE, size_of::<SymbolHead>());
+        // SAFETY: the head and the name are all of the symbol's bytes.
+        unsafe {
+            let (symbol, bytes) = self.blank(Kind::Symbol, start + name.len());
+            bytes[start..].write_copy_of_slice(name.as_bytes());
+            symbol
+                .payload::<SymbolHead>()
+                .write(SymbolHead { string, hash });
+            symbol
+        }
     }
 
     /// The interned symbol of this name. The table does not keep it alive.
@@ -149,22 +288,26 @@ impl Machine {
         if let Some(word) = self.heap.find_interned(hash, is_named) {
             return entry(word);
         }
-        let header = Header::new(Kind::Symbol, name.len());
-        let symbol = self.copied(header, name.as_bytes()).value();
+        let symbol = self.new_symbol(name, hash).value();
         // SAFETY: the symbol is a new object.
         unsafe { self.heap.intern(hash, symbol.bits()) };
         symbol
     }
 
     pub(crate) fn uninterned_symbol(&mut self, name: &str) -> Value {
-        let header = Header::new(Kind::Symbol, name.len()).flagged(true);
-        self.copied(header, name.as_bytes()).value()
+        let symbol = self.new_symbol(name, FxBuildHasher.hash_one(name));
+        symbol.set_flag();
+        symbol.value()
     }
 
     #[inline]
     pub(crate) fn flonum(&mut self, x: f64) -> Value {
-        Value::unboxed_flonum(x)
-            .unwrap_or_else(|| self.copied(Header::new(Kind::Flonum, 1), &[x]).value())
+        Value::unboxed_flonum(x).unwrap_or_else(|| self.boxed_flonum(x))
+    }
+
+    #[inline(never)]
+    fn boxed_flonum(&mut self, x: f64) -> Value {
+        self.copied(Kind::Flonum, &[x]).value()
     }
 
     /// A fixnum, or a bignum if need be.
@@ -173,31 +316,52 @@ impl Machine {
         Value::try_fixnum(n).unwrap_or_else(|| self.integer_from_limbs(n < 0, &[n.unsigned_abs()]))
     }
 
+    #[inline]
+    pub(crate) fn wide_integer(&mut self, n: i128) -> Value {
+        let (low, high) = (n.unsigned_abs() as u64, (n.unsigned_abs() >> 64) as u64);
+        match i64::try_from(n).ok().and_then(Value::try_fixnum) {
+            Some(fixnum) => fixnum,
+            None if high == 0 => self.bignum(n < 0, &[low]),
+            None => self.bignum(n < 0, &[low, high]),
+        }
+    }
+
     /// The integer with this sign and magnitude, least significant limb first: a fixnum if it fits.
-    pub(crate) fn integer_from_limbs(&mut self, negative: bool, limbs: &[u64]) -> Value {
-        let zeros = limbs.iter().rev().take_while(|&&limb| limb == 0).count();
-        match limbs[..limbs.len() - zeros] {
+    pub(crate) fn integer_from_limbs(&mut self, negative: bool, mut limbs: &[u64]) -> Value {
+        while let [rest @ .., 0] = limbs {
+            limbs = rest;
+        }
+        match *limbs {
             [] => Value::fixnum(0),
             [n] if n <= Value::FIXNUM_MAX as u64 + u64::from(negative) => {
                 Value::fixnum(if negative { -(n as i64) } else { n as i64 })
             }
-            ref limbs => {
-                let header = Header::new(Kind::Bignum, limbs.len()).flagged(negative);
-                self.copied(header, limbs).value()
-            }
+            _ => self.bignum(negative, limbs),
         }
     }
 
+    #[inline(always)]
+    fn bignum(&mut self, negative: bool, limbs: &[u64]) -> Value {
+        let bignum = self.copied(Kind::Bignum, limbs);
+        if negative {
+            bignum.set_flag();
+        }
+        bignum.value()
+    }
+
     /// The parts must be integers in lowest terms, the denominator above one.
+    #[inline]
     pub(crate) fn ratnum(&mut self, numerator: Value, denominator: Value) -> Value {
         self.object(Kind::Ratnum, &[numerator, denominator])
     }
 
+    #[inline]
     pub(crate) fn compnum(&mut self, real: Value, imaginary: Value) -> Value {
         self.object(Kind::Compnum, &[real, imaginary])
     }
 
     /// What a primitive returns in order to return all of `items`.
+    #[inline]
     pub(crate) fn values(&mut self, items: &[Value]) -> Value {
         match items {
             [one] => *one,
@@ -219,21 +383,26 @@ impl Machine {
     }
 
     /// An object that owns `contents`, and drops it when it is collected or the machine is dropped.
-    pub(crate) fn foreign(&mut self, contents: impl Foreign) -> Value {
-        let owner: *mut Box<dyn Foreign> = Box::into_raw(Box::new(Box::new(contents)));
-        let object = self.copied(Header::new(Kind::Foreign, 1), &[owner]).value();
-        // SAFETY: the address came from a box, and the dead object was its only holder.
-        unsafe { (self.heap).on_death(object.bits(), move || drop(Box::from_raw(owner))) };
-        object
+    pub(crate) fn foreign<T: Foreign>(&mut self, contents: T) -> Value {
+        let (address, type_id) = (Box::into_raw(Box::new(contents)), TypeId::of::<T>());
+        // SAFETY: the words are written whole. The address came from a box, and when the object
+        // is dead it has no other holder.
+        unsafe {
+            let (object, _) = self.blank::<usize>(Kind::Foreign, size_of::<Owned>() / WORD);
+            object.payload::<Owned>().write(Owned { address, type_id });
+            (self.heap).on_death(object.value().bits(), move || drop(Box::from_raw(address)));
+            object.value()
+        }
     }
 
-    /// A hash that agrees with `eq?`, and that collections do not change.
-    pub(crate) fn identity_hash(&mut self, value: Value) -> u64 {
+    /// A number that agrees with `eq?`, and that collections do not change. It is not well spread.
+    #[inline]
+    pub(crate) fn identity(&mut self, value: Value) -> u64 {
         match value.as_symbol() {
-            Some(symbol) => FxBuildHasher.hash_one(symbol.name()),
+            Some(symbol) => symbol.hash(),
             // SAFETY: the value refers to a live object.
-            None if value.is_reference() => unsafe { self.heap.identity_hash(value.bits()) },
-            None => FxBuildHasher.hash_one(value),
+            None if value.is_reference() => unsafe { self.heap.serial_number(value.bits()) },
+            None => value.bits() as u64,
         }
     }
 }

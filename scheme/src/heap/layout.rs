@@ -126,7 +126,7 @@ kinds! {
     Ephemeron "an ephemeron",
     /// A `Clause`. It is pinned.
     Code "compiled code",
-    /// The address of the Rust value that it owns.
+    /// The address and the type of the Rust value that it owns.
     Foreign "a foreign object",
     /// The bits of a double.
     Flonum "a flonum",
@@ -136,7 +136,8 @@ kinds! {
     String "a string",
     /// The length counts bytes.
     Bytevector "a bytevector",
-    /// The name in UTF-8, whose bytes the length counts. The flag means uninterned.
+    /// Its name as a string or `#f`, its hash, then its name in UTF-8. The length counts the bytes
+    /// of all three. The flag means uninterned.
     Symbol "a symbol",
 }
 

@@ -87,6 +87,7 @@ unsafe impl ObjectModel for Model {
             match header.kind() {
                 Kind::Frames => scan_frames(fields, header.length(), visitor),
                 Kind::Code => Code::scan(fields.cast(), visitor),
+                Kind::Symbol => visitor.slot(fields),
                 Kind::Ephemeron => visitor.ephemeron(fields, fields.add(1)),
                 kind if kind.tag() < Kind::Ephemeron.tag() => {
                     (0..header.length()).for_each(|index| visitor.slot(fields.add(index)));

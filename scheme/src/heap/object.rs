@@ -19,11 +19,6 @@ impl Header {
     }
 
     #[inline(always)]
-    pub(super) fn flagged(self, flag: bool) -> Header {
-        Header(self.0 | if flag { layout::FLAG } else { 0 })
-    }
-
-    #[inline(always)]
     pub(super) fn kind(self) -> Kind {
         Kind::ALL[(self.0 & 0xff) >> layout::TAG_BITS]
     }
@@ -60,9 +55,12 @@ impl Value {
         (self.is_reference() && self.tag() != layout::TAG_PAIR).then_some(Object(self))
     }
 
-    #[inline]
-    pub(super) fn kind(self) -> Option<Kind> {
-        self.object().map(Object::kind)
+    /// Whether this is an object of one of `kinds`, none of which has a tag of its own.
+    #[inline(always)]
+    pub(crate) fn is_among(self, kinds: &[Kind]) -> bool {
+        let set = kinds.iter().fold(0u32, |set, &kind| set | 1 << kind as u32);
+        self.tag() == layout::TAG_OBJECT
+            && set >> ((Object(self).header().0 & 0xff) >> layout::TAG_BITS) & 1 != 0
     }
 
     #[inline]
@@ -80,14 +78,12 @@ impl Object {
     /// # Safety
     ///
     /// `memory` is newly allocated with the header's size, and the caller initialises the rest.
-    #[inline]
-    pub(super) unsafe fn create(memory: *mut usize, header: Header) -> Object {
+    #[inline(always)]
+    pub(super) unsafe fn create(memory: *mut usize, kind: Kind, length: usize) -> Object {
         // SAFETY: the memory is ours, and with its header it is an object of that kind.
         unsafe {
-            memory.write(header.0);
-            Object(Value::from_bits(
-                memory as usize | header.kind().reference_tag(),
-            ))
+            memory.write(Header::new(kind, length).0);
+            Object(Value::from_bits(memory as usize | kind.reference_tag()))
         }
     }
 
@@ -128,6 +124,7 @@ impl Object {
         self.header().0 & layout::FLAG != 0
     }
 
+    #[inline]
     pub(super) fn set_flag(self) {
         // SAFETY: the object is live, and the flag has no part in its size.
         unsafe { *self.address() |= layout::FLAG }
@@ -142,6 +139,17 @@ impl Object {
     pub(super) unsafe fn elements<'a, T>(self) -> &'a mut [T] {
         // SAFETY: the object is live, and the caller knows its layout.
         unsafe { slice::from_raw_parts_mut(self.payload(), self.len()) }
+    }
+
+    /// The start of the payload, for kinds whose layout is fixed.
+    ///
+    /// # Safety
+    ///
+    /// The payload starts with a `T`.
+    #[inline]
+    pub(super) unsafe fn read<T: Copy>(self) -> T {
+        // SAFETY: the object is live, and the caller knows its layout.
+        unsafe { self.payload::<T>().read() }
     }
 
     #[inline]

@@ -107,13 +107,14 @@ impl Value {
 
     #[inline]
     pub(crate) fn as_flonum(self) -> Option<f64> {
-        let bits = if self.tag() == layout::TAG_FLONUM {
-            let biased = self.0.rotate_right(layout::FLONUM_ROTATION as u32);
-            biased.wrapping_sub(layout::FLONUM_BIAS)
-        } else {
-            self.as_object(Kind::Flonum)?.word(0)
-        };
-        Some(f64::from_bits(bits as u64))
+        if self.tag() != layout::TAG_FLONUM {
+            // SAFETY: a boxed flonum holds a double.
+            return Some(unsafe { self.as_object(Kind::Flonum)?.read() });
+        }
+        let biased = self.0.rotate_right(layout::FLONUM_ROTATION as u32);
+        Some(f64::from_bits(
+            biased.wrapping_sub(layout::FLONUM_BIAS) as u64
+        ))
     }
 
     #[inline]
@@ -121,7 +122,8 @@ impl Value {
         if self.0 & 0xff != layout::CHAR_TAG {
             return None;
         }
-        char::from_u32((self.0 >> layout::CHAR_SHIFT) as u32)
+        // SAFETY: only valid characters are given this tag.
+        Some(unsafe { char::from_u32_unchecked((self.0 >> layout::CHAR_SHIFT) as u32) })
     }
 
     #[inline]
@@ -140,16 +142,21 @@ impl Value {
         self == Value::NIL
     }
 
+    #[inline]
     pub(crate) fn is_number(self) -> bool {
-        use Kind::{Bignum, Compnum, Flonum, Ratnum};
-        matches!(self.tag(), layout::TAG_FIXNUM | layout::TAG_FLONUM)
-            || matches!(self.kind(), Some(Flonum | Bignum | Ratnum | Compnum))
+        matches!(self.tag(), layout::TAG_FIXNUM | layout::TAG_FLONUM) || self.is_boxed_number()
+    }
+
+    /// Whether `eqv?` may hold between this value and one that is not `eq?` to it.
+    #[inline]
+    pub(crate) fn is_boxed_number(self) -> bool {
+        self.is_among(&[Kind::Flonum, Kind::Bignum, Kind::Ratnum, Kind::Compnum])
     }
 
     /// `eqv?`.
     #[inline]
     pub(crate) fn eqv(self, other: Value) -> bool {
-        self == other || self.tag() == layout::TAG_OBJECT && self.is_same_boxed_number(other)
+        self == other || self.is_boxed_number() && self.is_same_boxed_number(other)
     }
 
     fn is_same_boxed_number(self, other: Value) -> bool {
@@ -207,7 +214,7 @@ impl Value {
             Kind::String => View::String(Text(object)),
             Kind::Bytevector => View::Bytevector(Bytevector(object)),
             Kind::Symbol => View::Symbol(Symbol(object)),
-            Kind::Foreign => View::Opaque(foreign(object).type_name()),
+            Kind::Foreign => View::Opaque(owned(object).contents().type_name()),
             Kind::Ephemeron => View::Opaque("ephemeron"),
             Kind::Box => View::Opaque("box"),
             Kind::Cell => View::Opaque("variable"),

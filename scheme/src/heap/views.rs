@@ -4,7 +4,7 @@
 //! A slice that a view lends is the object's own memory: do not hold it across a change to that
 //! object, or take two where one is mutable and both may be the same object.
 
-use std::any::Any;
+use std::any::{Any, TypeId};
 
 use super::layout::{self, Kind};
 use super::{Object, Value};
@@ -67,8 +67,10 @@ impl Value {
     /// The Rust value inside an object made by [`Machine::foreign`].
     #[inline]
     pub(crate) fn as_foreign<'a, T: Foreign>(self) -> Option<&'a T> {
-        let contents: &dyn Any = foreign(self.as_object(Kind::Foreign)?);
-        contents.downcast_ref()
+        let owned = owned(self.as_object(Kind::Foreign)?);
+        let contents = std::ptr::from_ref(owned.contents()).cast::<T>();
+        // SAFETY: the contents have the type that is recorded beside them.
+        (owned.type_id == TypeId::of::<T>()).then(|| unsafe { &*contents })
     }
 }
 
@@ -152,7 +154,7 @@ impl Text {
 
 impl std::fmt::Display for Text {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.write_str(&String::from_iter(self.chars()))
+        f.write_str(&crate::unicode::encode(self.chars()))
     }
 }
 
@@ -169,11 +171,48 @@ impl Bytevector {
     }
 }
 
+/// What comes before a symbol's name.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub(super) struct SymbolHead {
+    /// The name as an immutable string, or `#f` until one is asked for.
+    pub(super) string: Value,
+    pub(super) hash: u64,
+}
+
 impl Symbol {
     #[inline]
+    fn head(self) -> SymbolHead {
+        // SAFETY: a symbol starts with its head.
+        unsafe { self.0.read() }
+    }
+
+    #[inline]
     pub(crate) fn name<'a>(self) -> &'a str {
-        // SAFETY: a symbol's length counts bytes, which were copied from a `str`.
-        unsafe { str::from_utf8_unchecked(self.0.elements()) }
+        // SAFETY: a symbol's length counts bytes, and those after the head were copied from a `str`.
+        unsafe { str::from_utf8_unchecked(&self.0.elements()[size_of::<SymbolHead>()..]) }
+    }
+
+    /// A hash of the name.
+    #[inline]
+    pub(crate) fn hash(self) -> u64 {
+        self.head().hash
+    }
+
+    /// The name as an immutable string, the same one each time.
+    #[inline]
+    pub(crate) fn string(self, vm: &mut Machine) -> Value {
+        if !self.head().string.is_true() {
+            self.make_string(vm);
+        }
+        self.head().string
+    }
+
+    #[cold]
+    fn make_string(self, vm: &mut Machine) {
+        let string = vm.string(self.name());
+        string.as_string().inspect(|text| text.freeze());
+        self.0.set_field(vm, 0, string);
     }
 
     pub(crate) fn is_interned(self) -> bool {
@@ -182,11 +221,13 @@ impl Symbol {
 }
 
 impl Bignum {
+    #[inline]
     pub(crate) fn is_negative(self) -> bool {
         self.0.flag()
     }
 
     /// The magnitude, least significant limb first. The last is not zero.
+    #[inline]
     pub(crate) fn limbs<'a>(self) -> &'a [u64] {
         // SAFETY: a bignum's length counts limbs.
         unsafe { self.0.elements() }
@@ -194,30 +235,51 @@ impl Bignum {
 }
 
 impl Ratnum {
-    pub(crate) fn numerator(self) -> Value {
-        self.0.field(0)
+    /// The numerator and the denominator.
+    #[inline]
+    pub(crate) fn parts(self) -> [Value; 2] {
+        // SAFETY: a ratio is two values.
+        unsafe { self.0.read() }
     }
 
+    #[inline]
+    pub(crate) fn numerator(self) -> Value {
+        self.parts()[0]
+    }
+
+    #[inline]
     pub(crate) fn denominator(self) -> Value {
-        self.0.field(1)
+        self.parts()[1]
     }
 }
 
 impl Compnum {
-    pub(crate) fn real(self) -> Value {
-        self.0.field(0)
+    /// The real and the imaginary part.
+    #[inline]
+    pub(crate) fn parts(self) -> [Value; 2] {
+        // SAFETY: a complex number is two values.
+        unsafe { self.0.read() }
     }
 
+    #[inline]
+    pub(crate) fn real(self) -> Value {
+        self.parts()[0]
+    }
+
+    #[inline]
     pub(crate) fn imaginary(self) -> Value {
-        self.0.field(1)
+        self.parts()[1]
     }
 }
 
 impl Procedure {
+    #[inline]
     pub(crate) fn code_object(self) -> Value {
-        self.0.field(0)
+        // SAFETY: a procedure starts with its code.
+        unsafe { self.0.read() }
     }
 
+    #[inline]
     pub(crate) fn free(self, index: usize) -> Value {
         self.0.field(1 + index)
     }
@@ -233,6 +295,7 @@ impl Record {
         record_type.expect("a record begins with its type")
     }
 
+    #[inline]
     pub(crate) fn fields<'a>(self) -> &'a [Value] {
         // SAFETY: a record's length counts values.
         unsafe { &self.0.elements()[1..] }
@@ -347,8 +410,24 @@ pub(crate) trait Foreign: Any {
     fn type_name(&self) -> &'static str;
 }
 
-pub(super) fn foreign<'a>(object: Object) -> &'a dyn Foreign {
-    assert_eq!(object.kind(), Kind::Foreign);
-    // SAFETY: `Machine::foreign` stored this address, and frees it only when the object dies.
-    unsafe { &**(object.word(0) as *const Box<dyn Foreign>) }
+/// The payload of a foreign object. The type is recorded so that checking it takes no call.
+#[derive(Clone, Copy)]
+pub(super) struct Owned {
+    pub(super) address: *mut dyn Foreign,
+    pub(super) type_id: TypeId,
+}
+
+impl Owned {
+    #[inline]
+    pub(super) fn contents<'a>(self) -> &'a dyn Foreign {
+        // SAFETY: `Machine::foreign` stored this address, and frees it only when the object dies.
+        unsafe { &*self.address }
+    }
+}
+
+#[inline]
+pub(super) fn owned(object: Object) -> Owned {
+    assert!(object.value().is_among(&[Kind::Foreign]));
+    // SAFETY: that is what a foreign object holds.
+    unsafe { object.read() }
 }

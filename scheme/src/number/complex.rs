@@ -91,11 +91,6 @@ impl Number {
         a.compare(c) == Some(Ordering::Equal) && b.compare(d) == Some(Ordering::Equal)
     }
 
-    pub(crate) fn negate(&self) -> Self {
-        let (real, imaginary) = self.parts();
-        Self::rectangular(real.negate(), imaginary.negate())
-    }
-
     pub(crate) fn add(&self, other: &Self) -> Arithmetic<Self> {
         let ((a, b), (c, d)) = (self.parts(), other.parts());
         Ok(match (self, other) {

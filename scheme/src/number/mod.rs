@@ -15,7 +15,7 @@ mod tests;
 use std::fmt;
 
 pub(crate) use complex::{Number, divide_floats};
-pub(crate) use format::{format, format_float};
+pub(crate) use format::{Decimal, format, format_float};
 pub(crate) use parse::parse;
 pub(crate) use real::{Real, Rounding};
 

@@ -13,7 +13,10 @@ use super::{Arithmetic, ArithmeticError, Number, Real, check_size};
 /// `Ok(None)` means that the text does not have the syntax of a number, and an error that it has
 /// the syntax but no value: `1/0`, `#e+inf.0`, `#e1e999999999999`.
 pub(crate) fn parse(text: &str, radix: u32) -> Arithmetic<Option<Number>> {
-    if let Ok(small) = i64::from_str_radix(text, radix) {
+    let is_start = |c: char| c.is_digit(radix) || matches!(c, '+' | '-' | '.' | '#');
+    if !text.starts_with(is_start) || text == "+" || text == "-" {
+        return Ok(None);
+    } else if let Ok(small) = i64::from_str_radix(text, radix) {
         return Ok(Some(small.into()));
     }
     let mut scanner = Scanner {

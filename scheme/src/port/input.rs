@@ -4,6 +4,7 @@
 //! converted as it is read. An end of file that was peeked at is also the next thing read, so
 //! one Ctrl-D at a terminal is seen once.
 
+use std::borrow::Cow;
 use std::fs::File;
 use std::io::Read;
 
@@ -33,14 +34,18 @@ pub(crate) struct InputPort {
     open: bool,
     pub(crate) content: Content,
     /// The file's name, or a description such as "string".
-    pub(crate) name: Box<str>,
+    pub(crate) name: Cow<'static, str>,
     /// Whether `#!fold-case` is in force.
     pub(crate) fold_case: bool,
 }
 
 impl InputPort {
     /// A port that reads `bytes`, which are UTF-8 if the content is text.
-    pub(crate) fn from_bytes(bytes: Vec<u8>, content: Content, name: &str) -> Self {
+    pub(crate) fn from_bytes(
+        bytes: Vec<u8>,
+        content: Content,
+        name: impl Into<Cow<'static, str>>,
+    ) -> Self {
         Self {
             buffer: bytes,
             next: 0,
@@ -69,7 +74,7 @@ impl InputPort {
         Self {
             source: Some(Descriptor::File(file)),
             encoding,
-            ..Self::from_bytes(Vec::new(), content, name)
+            ..Self::from_bytes(Vec::new(), content, name.to_owned())
         }
     }
 
@@ -88,6 +93,7 @@ impl InputPort {
         }
     }
 
+    #[inline]
     pub(crate) fn is_open(&self) -> bool {
         self.open
     }
@@ -97,11 +103,13 @@ impl InputPort {
     }
 
     /// The line and column of the next character, both counted from one.
+    #[inline]
     pub(crate) fn position(&self) -> (u32, u32) {
         (self.line, self.column)
     }
 
     /// The bytes that can be had without asking the system.
+    #[inline]
     pub(crate) fn buffered(&self) -> &[u8] {
         &self.buffer[self.next..]
     }
@@ -145,7 +153,6 @@ impl InputPort {
     }
 
     /// Tries to have `count` bytes in the buffer, and says whether it does.
-    #[inline]
     fn ensure(&mut self, count: usize) -> Result<bool, PortError> {
         while self.buffered().len() < count {
             if !self.fill()? {
@@ -165,7 +172,10 @@ impl InputPort {
 
     #[inline]
     pub(crate) fn peek_byte(&mut self) -> Result<Option<u8>, PortError> {
-        Ok(self.ensure(1)?.then(|| self.buffer[self.next]))
+        match self.buffer.get(self.next) {
+            Some(&byte) => Ok(Some(byte)),
+            None => Ok(self.ensure(1)?.then(|| self.buffer[self.next])),
+        }
     }
 
     #[inline]
@@ -176,6 +186,15 @@ impl InputPort {
             None => self.at_end = false,
         }
         Ok(byte)
+    }
+
+    /// Takes the next byte, if it is in the buffer.
+    #[inline]
+    pub(crate) fn read_buffered_byte(&mut self) -> Option<u8> {
+        self.buffer
+            .get(self.next)
+            .copied()
+            .inspect(|_| self.next += 1)
     }
 
     /// Reads up to `limit` bytes, fewer only at the end of the file.
@@ -193,8 +212,43 @@ impl InputPort {
         Ok(bytes)
     }
 
-    /// The next character. An invalid byte is an error, and stays where it is.
+    /// The next character, if it is ASCII and in the buffer.
     #[inline]
+    pub(crate) fn peek_ascii(&self) -> Option<char> {
+        let byte = *self.buffer.get(self.next)?;
+        byte.is_ascii().then_some(byte.into())
+    }
+
+    /// Takes the next character, if it is ASCII and in the buffer.
+    #[inline]
+    pub(crate) fn read_ascii(&mut self) -> Option<char> {
+        self.peek_ascii().inspect(|&c| self.pass(c))
+    }
+
+    /// Takes up to `limit` characters while they are ASCII, in the buffer, on this line and `wanted`.
+    #[inline]
+    pub(crate) fn read_run(&mut self, limit: usize, wanted: impl Fn(u8) -> bool) -> &str {
+        let bytes = &self.buffer[self.next..];
+        let is_in_run = |&&byte: &&u8| byte.is_ascii() && byte != b'\n' && wanted(byte);
+        let length = bytes.iter().take(limit).take_while(is_in_run).count();
+        self.next += length;
+        self.column = self.column.saturating_add(length as u32);
+        // SAFETY: the bytes are ASCII.
+        unsafe { str::from_utf8_unchecked(&bytes[..length]) }
+    }
+
+    /// Moves past `c`, which is the next character.
+    #[inline]
+    fn pass(&mut self, c: char) {
+        self.next += c.len_utf8();
+        if c == '\n' {
+            (self.line, self.column) = (self.line.saturating_add(1), 1);
+        } else {
+            self.column = self.column.saturating_add(1);
+        }
+    }
+
+    /// The next character. An invalid byte is an error, and stays where it is.
     pub(crate) fn peek_char(&mut self) -> Result<Option<char>, PortError> {
         match self.peek_byte()? {
             Some(byte) if !byte.is_ascii() => self.peek_wide_char(byte).map(Some),
@@ -215,17 +269,10 @@ impl InputPort {
     }
 
     /// Takes the next character. An invalid byte is an error, and is skipped.
-    #[inline]
     pub(crate) fn read_char(&mut self) -> Result<Option<char>, PortError> {
         let result = self.peek_char();
         match result {
-            Ok(Some('\n')) => {
-                (self.next, self.line, self.column) =
-                    (self.next + 1, self.line.saturating_add(1), 1)
-            }
-            Ok(Some(c)) => {
-                (self.next, self.column) = (self.next + c.len_utf8(), self.column.saturating_add(1))
-            }
+            Ok(Some(c)) => self.pass(c),
             Ok(None) => self.at_end = false,
             Err(PortError::InvalidText { .. }) => {
                 (self.next, self.column) = (self.next + 1, self.column.saturating_add(1))
@@ -238,13 +285,17 @@ impl InputPort {
     /// Reads up to `limit` characters, fewer only at the end of the file.
     pub(crate) fn read_text(&mut self, limit: usize) -> Result<String, PortError> {
         let mut text = String::new();
-        for _ in 0..limit {
-            if !text.is_empty() && self.peek_byte()?.is_none() {
+        let mut left = limit;
+        while left > 0 {
+            let run = self.read_run(left, |_| true);
+            left -= run.len();
+            extend(&mut text, run)?;
+            if left == 0 || !text.is_empty() && self.peek_byte()?.is_none() {
                 break;
             }
             let Some(c) = self.read_char()? else { break };
-            text.try_reserve(4).map_err(|_| PortError::OutOfMemory)?;
             text.push(c);
+            left -= 1;
         }
         Ok(text)
     }
@@ -253,17 +304,10 @@ impl InputPort {
     pub(crate) fn read_line(&mut self, limit: usize) -> Result<Option<String>, PortError> {
         let mut line = String::new();
         while self.ensure(1)? {
-            let bytes = self.buffered();
-            let run = bytes
-                .iter()
-                .position(|&b| b == b'\n' || b == b'\r' || !b.is_ascii())
-                .unwrap_or(bytes.len());
-            if line.len() > limit || line.try_reserve(run + 4).is_err() {
+            if line.len() > limit {
                 return Err(PortError::OutOfMemory);
             }
-            line.push_str(str::from_utf8(&bytes[..run]).expect("ASCII"));
-            self.next += run;
-            self.column = self.column.saturating_add(run as u32);
+            extend(&mut line, self.read_run(usize::MAX, |byte| byte != b'\r'))?;
             if self.buffered().is_empty() {
                 continue;
             }
@@ -281,6 +325,15 @@ impl InputPort {
         self.at_end &= !line.is_empty();
         Ok(Some(line).filter(|line| !line.is_empty()))
     }
+}
+
+/// Adds `run` to `text`, and leaves room for one more character.
+#[inline]
+pub(crate) fn extend(text: &mut String, run: &str) -> Result<(), PortError> {
+    text.try_reserve(run.len() + 4)
+        .map_err(|_| PortError::OutOfMemory)?;
+    text.push_str(run);
+    Ok(())
 }
 
 /// Moves the whole characters of `undecoded` to `output` as UTF-8. What is not valid UTF-16 becomes

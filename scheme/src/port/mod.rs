@@ -10,7 +10,7 @@ mod table;
 
 use std::{fmt, io};
 
-pub(crate) use input::InputPort;
+pub(crate) use input::{InputPort, extend};
 pub(crate) use output::OutputPort;
 pub(crate) use table::{Lease, Port, PortId, Ports};
 

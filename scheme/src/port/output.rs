@@ -3,11 +3,15 @@
 //! Bytes that could not be written are dropped when the failure is reported, so that a full disk is
 //! reported once and not again on every later flush.
 
+use std::borrow::Cow;
 use std::fs::File;
 use std::io::{self, IsTerminal, Write};
 
 use super::descriptor::Descriptor;
 use super::{BUFFER_SIZE, Content, PortError};
+
+/// Spares a short string port from growing several times.
+const LEAST_GROWTH: usize = 56;
 
 pub(crate) struct OutputPort {
     buffer: Vec<u8>,
@@ -21,7 +25,7 @@ pub(crate) struct OutputPort {
     open: bool,
     pub(crate) content: Content,
     /// The file's name, or a description such as "string".
-    pub(crate) name: Box<str>,
+    pub(crate) name: Cow<'static, str>,
 }
 
 impl OutputPort {
@@ -47,7 +51,7 @@ impl OutputPort {
 
     fn draining_into(sink: Descriptor, content: Content, name: &str) -> Self {
         let mut port = Self::in_memory(content);
-        (port.sink, port.threshold, port.name) = (Some(sink), BUFFER_SIZE, name.into());
+        (port.sink, port.threshold, port.name) = (Some(sink), BUFFER_SIZE, name.to_owned().into());
         port
     }
 
@@ -75,6 +79,7 @@ impl OutputPort {
         port
     }
 
+    #[inline]
     pub(crate) fn is_open(&self) -> bool {
         self.open
     }
@@ -105,13 +110,30 @@ impl OutputPort {
         self.accounted = self.buffer.len();
     }
 
+    /// Adds a byte if that calls for nothing else, such as a flush or more memory, and says whether
+    /// it did.
+    #[inline]
+    pub(crate) fn put(&mut self, byte: u8) -> bool {
+        let length = self.buffer.len();
+        let is_simple = self.open
+            && length < self.buffer.capacity()
+            && length + 1 < self.threshold
+            && !(self.flush_lines && byte == b'\n');
+        if is_simple {
+            self.buffer.push(byte);
+            self.last_byte = byte;
+        }
+        is_simple
+    }
+
     /// Lets `extend` add up to `room` bytes to the buffer, and flushes if that is due.
     #[inline]
     fn append(&mut self, room: usize, extend: impl FnOnce(&mut Vec<u8>)) -> Result<(), PortError> {
         let start = self.buffer.len();
-        self.buffer
-            .try_reserve(room)
-            .map_err(|_| PortError::OutOfMemory)?;
+        if self.buffer.capacity() - start < room {
+            let grown = self.buffer.try_reserve(room.max(LEAST_GROWTH));
+            grown.map_err(|_| PortError::OutOfMemory)?;
+        }
         extend(&mut self.buffer);
         let added = &self.buffer[start..];
         self.last_byte = added.last().copied().unwrap_or(self.last_byte);

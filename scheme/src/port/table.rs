@@ -1,5 +1,6 @@
 //! The table of every port that is still reachable.
 
+use std::borrow::Cow;
 use std::cell::RefCell;
 use std::rc::Rc;
 
@@ -49,7 +50,7 @@ impl Drop for Lease {
 }
 
 /// An output port's name, and why what was written to it is lost.
-pub(crate) type LostOutput = (Box<str>, PortError);
+pub(crate) type LostOutput = (Cow<'static, str>, PortError);
 
 pub(crate) struct Ports {
     slots: Vec<Option<Port>>,
@@ -104,14 +105,18 @@ impl Ports {
     /// input is waited for, so that prompts appear and the streams interleave in the program's order.
     #[inline]
     pub(crate) fn get_mut(&mut self, id: PortId) -> &mut Port {
-        let may_wait = |port: &Port| matches!(port, Port::Input(input) if input.buffered().trim_ascii_start().is_empty());
-        if id == PortId::STANDARD_ERROR || (id == PortId::STANDARD_INPUT && may_wait(self.get(id)))
-        {
-            self.flush_standard_output();
+        if id == PortId::STANDARD_ERROR || id == PortId::STANDARD_INPUT {
+            self.flush_standard_output_before(id);
         }
         self.slots[id.0]
             .as_mut()
             .expect("a reachable port is in the table")
+    }
+
+    /// The port, for what neither waits nor reaches a descriptor.
+    #[inline]
+    pub(crate) fn buffer_of(&mut self, id: PortId) -> Option<&mut Port> {
+        self.slots.get_mut(id.0)?.as_mut()
     }
 
     /// The port, which the caller knows to be an input port.
@@ -136,9 +141,12 @@ impl Ports {
         self.output(PortId::STANDARD_OUTPUT)
     }
 
-    #[cold]
-    fn flush_standard_output(&mut self) {
-        self.standard_output().flush_quietly();
+    #[inline(never)]
+    fn flush_standard_output_before(&mut self, id: PortId) {
+        if !matches!(self.get(id), Port::Input(input) if !input.buffered().trim_ascii_start().is_empty())
+        {
+            self.standard_output().flush_quietly();
+        }
     }
 
     fn flush_unattended(&mut self, id: PortId) {
@@ -151,6 +159,9 @@ impl Ports {
 
     /// Flushes, closes and forgets the ports whose leases have been dropped.
     pub(crate) fn release_unreachable(&mut self) {
+        if self.unreachable.borrow().is_empty() {
+            return;
+        }
         for id in self.unreachable.take() {
             self.flush_unattended(id);
             self.slots[id.0] = None;

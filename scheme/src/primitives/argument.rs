@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use crate::heap::{Bytevector, Pair, Symbol, Text, Value, Vector};
 use crate::machine::{Error, Result};
-use crate::unicode::is_ascii;
+use crate::unicode::{encode, is_ascii};
 
 macro_rules! checks {
     ($($name:ident -> $type:ty = $cast:ident, $what:literal;)*) => {$(
@@ -35,20 +35,23 @@ pub(super) fn chars<'a>(value: Value) -> Result<&'a [char]> {
 pub(super) fn with_text<T>(value: Value, action: impl FnOnce(&str) -> T) -> Result<T> {
     let (chars, mut buffer) = (chars(value)?, [0; 64]);
     let Some(bytes) = buffer.get_mut(..chars.len()).filter(|_| is_ascii(chars)) else {
-        return Ok(action(&String::from_iter(chars)));
+        return Ok(action(&encode(chars)));
     };
     for (byte, &c) in bytes.iter_mut().zip(chars) {
         *byte = c as u8;
     }
-    Ok(action(str::from_utf8(bytes).expect("ASCII")))
+    // SAFETY: the bytes are ASCII.
+    Ok(action(unsafe { str::from_utf8_unchecked(bytes) }))
 }
 
+#[inline]
 pub(super) fn mutable_chars<'a>(value: Value) -> Result<&'a mut [char]> {
     string(value)?
         .chars_mut()
         .ok_or_else(|| Error::expected("a mutable string (not a symbol's name)", value))
 }
 
+#[inline]
 pub(super) fn byte(value: Value) -> Result<u8> {
     let byte = value.as_fixnum().and_then(|n| u8::try_from(n).ok());
     byte.ok_or_else(|| Error::expected("a byte (an exact integer from 0 to 255)", value))
@@ -88,16 +91,22 @@ pub(super) fn out_of_range(index: Value, length: usize) -> Error {
 }
 
 /// A position between elements, which may be either end of `bounds`.
+#[inline]
 pub(super) fn boundary(value: Value, what: &str, bounds: Range<usize>) -> Result<usize> {
     let Range { start, end } = bounds;
     let position = value
         .as_index()
         .filter(|position| (start..=end).contains(position));
-    position.ok_or_else(|| Error::expected(&format!("{what} from {start} to {end}"), value))
+    position.ok_or_else(|| out_of_bounds(value, what, start, end))
+}
+
+#[cold]
+fn out_of_bounds(value: Value, what: &str, start: usize, end: usize) -> Error {
+    Error::expected(&format!("{what} from {start} to {end}"), value)
 }
 
 /// The optional `start` and `end` that are `arguments[at]` and the next, within `length` elements.
-#[inline]
+#[inline(always)]
 pub(super) fn range(arguments: &[Value], at: usize, length: usize) -> Result<Range<usize>> {
     let start = arguments
         .get(at)
@@ -109,12 +118,13 @@ pub(super) fn range(arguments: &[Value], at: usize, length: usize) -> Result<Ran
 }
 
 /// The part of `items` that an optional `start` and `end` select.
-#[inline]
+#[inline(always)]
 pub(super) fn slice<'a, T>(items: &'a [T], arguments: &[Value], at: usize) -> Result<&'a [T]> {
     Ok(&items[range(arguments, at, items.len())?])
 }
 
 /// For `(copy! to at from [start [end]])`: the range to copy from, and where it goes.
+#[inline]
 pub(super) fn copy_ranges(
     arguments: &[Value],
     to_length: usize,
@@ -133,12 +143,15 @@ pub(super) fn copy_ranges(
 }
 
 /// Whether `holds` is true of every two neighbours. All arguments are checked, whatever the answer.
-#[inline]
+#[inline(always)]
 pub(super) fn chain<T>(
     arguments: &[Value],
     check: impl Fn(Value) -> Result<T>,
     holds: impl Fn(&T, &T) -> bool,
 ) -> Result {
+    if let [a, b] = *arguments {
+        return Ok(holds(&check(a)?, &check(b)?).into());
+    }
     let (mut previous, mut all) = (check(arguments[0])?, true);
     for &argument in &arguments[1..] {
         let next = check(argument)?;

@@ -6,6 +6,7 @@ use smallvec::SmallVec;
 use super::Primitive;
 use super::argument::{self, chain};
 use crate::heap::Value;
+use crate::heap::layout::Kind;
 use crate::machine::{Error, Machine, Result};
 
 pub(super) const PRIMITIVES: &[Primitive] = &[
@@ -23,18 +24,14 @@ pub(super) const PRIMITIVES: &[Primitive] = &[
     Primitive::at_least("symbol=?", 1, |_, a| {
         chain(a, argument::symbol, PartialEq::eq)
     }),
-    Primitive::fixed("symbol->string", 1, symbol_to_string),
+    Primitive::fixed("symbol->string", 1, |vm, a| {
+        Ok(argument::symbol(a[0])?.string(vm))
+    }),
     Primitive::fixed("string->symbol", 1, |vm, a| {
         argument::with_text(a[0], |name| vm.symbol(name))
     }),
     Primitive::between("gensym", 0, 1, gensym),
 ];
-
-fn symbol_to_string(vm: &mut Machine, arguments: &[Value]) -> Result {
-    let name = vm.string(argument::symbol(arguments[0])?.name());
-    argument::string(name)?.freeze();
-    Ok(name)
-}
 
 fn gensym(vm: &mut Machine, arguments: &[Value]) -> Result {
     let prefix = match arguments.first() {
@@ -50,7 +47,26 @@ fn gensym(vm: &mut Machine, arguments: &[Value]) -> Result {
 /// `equal?`, which ends on any graph and uses no stack.
 #[inline]
 pub(super) fn equal(a: Value, b: Value) -> bool {
-    a == b || (a.is_reference() && b.is_reference() && equal_objects(a, b))
+    if a == b || !a.is_reference() || !b.is_reference() {
+        a == b
+    } else if has_parts(a) {
+        equal_objects(a, b)
+    } else {
+        equal_atoms(a, b)
+    }
+}
+
+#[inline]
+pub(super) fn has_parts(value: Value) -> bool {
+    value.as_pair().is_some() || value.as_vector().is_some()
+}
+
+/// Whether only the value itself is `equal?` to it.
+#[inline]
+pub(super) fn is_unique(value: Value) -> bool {
+    !has_parts(value)
+        && !value.is_among(&[Kind::String, Kind::Bytevector])
+        && !value.is_boxed_number()
 }
 
 fn equal_objects(mut a: Value, mut b: Value) -> bool {
@@ -100,6 +116,7 @@ fn equal_objects(mut a: Value, mut b: Value) -> bool {
     }
 }
 
+#[inline]
 fn equal_atoms(a: Value, b: Value) -> bool {
     if let (Some(x), Some(y)) = (a.as_string(), b.as_string()) {
         x.chars() == y.chars()

@@ -1,27 +1,55 @@
 //! Input (R7RS 6.13.2) and output (6.13.3), apart from `read`.
 
-use super::port::find;
+use super::port::{buffer_of, find};
 use super::{Primitive, argument};
 use crate::heap::Value;
 use crate::machine::{Machine, Result};
 use crate::port::Content::{self, Bytes, Either, Text};
-use crate::port::{InputPort, OutputPort, PortError, PortId};
+use crate::port::{InputPort, OutputPort, Port, PortError, PortId};
 use crate::print::{self, Style};
 
 pub(super) const PRIMITIVES: &[Primitive] = &[
     Primitive::fixed("eof-object", 0, |_, _| Ok(Value::EOF)),
     Primitive::fixed("eof-object?", 1, |_, a| Ok((a[0] == Value::EOF).into())),
     Primitive::between("read-char", 0, 1, |vm, a| {
-        input(vm, a.first(), Text, InputPort::read_char).map(char_or_end)
+        next(
+            vm,
+            a,
+            Text,
+            InputPort::read_ascii,
+            InputPort::read_char,
+            Value::from,
+        )
     }),
     Primitive::between("peek-char", 0, 1, |vm, a| {
-        input(vm, a.first(), Text, InputPort::peek_char).map(char_or_end)
+        next(
+            vm,
+            a,
+            Text,
+            |port| port.peek_ascii(),
+            InputPort::peek_char,
+            Value::from,
+        )
     }),
     Primitive::between("read-u8", 0, 1, |vm, a| {
-        input(vm, a.first(), Bytes, InputPort::read_byte).map(byte_or_end)
+        next(
+            vm,
+            a,
+            Bytes,
+            InputPort::read_buffered_byte,
+            InputPort::read_byte,
+            byte,
+        )
     }),
     Primitive::between("peek-u8", 0, 1, |vm, a| {
-        input(vm, a.first(), Bytes, InputPort::peek_byte).map(byte_or_end)
+        next(
+            vm,
+            a,
+            Bytes,
+            |port| port.buffered().first().copied(),
+            InputPort::peek_byte,
+            byte,
+        )
     }),
     Primitive::between("char-ready?", 0, 1, |vm, a| {
         Ok(input(vm, a.first(), Text, |port| port.is_ready())?.into())
@@ -39,11 +67,11 @@ pub(super) const PRIMITIVES: &[Primitive] = &[
     Primitive::between("display", 1, 2, |vm, a| write(vm, a, Style::Display)),
     Primitive::between("pretty-print", 1, 2, pretty_print),
     Primitive::between("pp", 1, 2, pretty_print),
-    Primitive::between("newline", 0, 1, |vm, a| {
-        output(vm, a.first(), Text, |port| port.write_char('\n'))
-    }),
+    Primitive::between("newline", 0, 1, |vm, a| write_char(vm, a.first(), '\n')),
     Primitive::between("fresh-line", 0, 1, fresh_line),
-    Primitive::between("write-char", 1, 2, write_char),
+    Primitive::between("write-char", 1, 2, |vm, a| {
+        write_char(vm, a.get(1), argument::character(a[0])?)
+    }),
     Primitive::between("write-string", 1, 4, write_string),
     Primitive::between("write-u8", 1, 2, write_u8),
     Primitive::between("write-bytevector", 1, 4, write_bytevector),
@@ -77,12 +105,35 @@ impl Machine {
     }
 }
 
-fn char_or_end(c: Option<char>) -> Value {
-    c.map_or(Value::EOF, Value::from)
+/// Reads or peeks at one thing: by `buffered` if that can, or else by `general`.
+#[inline(always)]
+fn next<T>(
+    vm: &mut Machine,
+    arguments: &[Value],
+    content: Content,
+    buffered: impl FnOnce(&mut InputPort) -> Option<T>,
+    general: fn(&mut InputPort) -> std::result::Result<Option<T>, PortError>,
+    value: impl Fn(T) -> Value,
+) -> Result {
+    if let Some(Port::Input(port)) = buffer_of(vm, arguments.first(), true, content)
+        && let Some(next) = buffered(port)
+    {
+        return Ok(value(next));
+    }
+    out_of_line(move || {
+        Ok(input(vm, arguments.first(), content, general)?.map_or(Value::EOF, value))
+    })
 }
 
-fn byte_or_end(byte: Option<u8>) -> Value {
-    byte.map_or(Value::EOF, |byte| Value::fixnum(byte.into()))
+/// Keeps the general case from making a shortcut save registers.
+#[cold]
+#[inline(never)]
+fn out_of_line(general: impl FnOnce() -> Result) -> Result {
+    general()
+}
+
+fn byte(byte: u8) -> Value {
+    Value::fixnum(byte.into())
 }
 
 fn read_line(vm: &mut Machine, arguments: &[Value]) -> Result {
@@ -169,6 +220,9 @@ fn output(
 }
 
 fn write(vm: &mut Machine, arguments: &[Value], style: Style) -> Result {
+    if let (Some(c), Style::Display) = (arguments[0].as_char(), style) {
+        return write_char(vm, arguments.get(1), c);
+    }
     let id = output_port(vm, arguments.get(1), Text)?;
     print::print_to(vm, id, arguments[0], style)?;
     Ok(Value::UNSPECIFIED)
@@ -190,9 +244,21 @@ fn fresh_line(vm: &mut Machine, arguments: &[Value]) -> Result {
     })
 }
 
-fn write_char(vm: &mut Machine, arguments: &[Value]) -> Result {
-    let c = argument::character(arguments[0])?;
-    output(vm, arguments.get(1), Text, |port| port.write_char(c))
+/// Writes a byte if that takes no more than storing it, and says whether it did.
+#[inline(always)]
+fn put(vm: &mut Machine, port: Option<&Value>, content: Content, byte: u8) -> bool {
+    match buffer_of(vm, port, false, content) {
+        Some(Port::Output(port)) => port.put(byte),
+        _ => false,
+    }
+}
+
+#[inline(always)]
+fn write_char(vm: &mut Machine, port: Option<&Value>, c: char) -> Result {
+    if c.is_ascii() && put(vm, port, Text, c as u8) {
+        return Ok(Value::UNSPECIFIED);
+    }
+    out_of_line(move || output(vm, port, Text, |port| port.write_char(c)))
 }
 
 fn write_string(vm: &mut Machine, arguments: &[Value]) -> Result {
@@ -202,8 +268,13 @@ fn write_string(vm: &mut Machine, arguments: &[Value]) -> Result {
 
 fn write_u8(vm: &mut Machine, arguments: &[Value]) -> Result {
     let byte = argument::byte(arguments[0])?;
-    output(vm, arguments.get(1), Bytes, |port| {
-        port.write_bytes(&[byte])
+    if put(vm, arguments.get(1), Bytes, byte) {
+        return Ok(Value::UNSPECIFIED);
+    }
+    out_of_line(move || {
+        output(vm, arguments.get(1), Bytes, |port| {
+            port.write_bytes(&[byte])
+        })
     })
 }
 

@@ -1,6 +1,6 @@
 //! Pairs and lists (R7RS 6.4). Whatever walks a whole list notices a circular one.
 
-use super::equivalence::equal;
+use super::equivalence::{equal, is_unique};
 use super::{Primitive, argument};
 use crate::heap::{Pair, Value};
 use crate::machine::{Error, Machine, Result};
@@ -55,15 +55,29 @@ pub(super) const PRIMITIVES: &[Primitive] = &[
     Primitive::fixed("list-set!", 3, list_set),
     Primitive::fixed("last-pair", 1, |_, a| Ok(last_pair(a[0])?.into())),
     Primitive::fixed("list-copy", 1, list_copy),
-    Primitive::fixed("memq", 2, |_, a| member(a[1], |x| a[0] == x)),
-    Primitive::fixed("memv", 2, |_, a| member(a[1], |x| a[0].eqv(x))),
-    Primitive::fixed("%member", 2, |_, a| {
-        member(a[1], |x| equal(a[0], x)).map_err(|e| e.with_who("member"))
+    Primitive::fixed("memq", 2, |_, a| memq(a[0], a[1])),
+    Primitive::fixed("memv", 2, |_, a| match a[0].is_boxed_number() {
+        true => member(a[1], |x| a[0].eqv(x)),
+        false => memq(a[0], a[1]),
     }),
-    Primitive::fixed("assq", 2, |_, a| associate(a[1], |x| a[0] == x)),
-    Primitive::fixed("assv", 2, |_, a| associate(a[1], |x| a[0].eqv(x))),
+    Primitive::fixed("%member", 2, |_, a| {
+        let found = match is_unique(a[0]) {
+            true => memq(a[0], a[1]),
+            false => member(a[1], |x| equal(a[0], x)),
+        };
+        found.map_err(|e| e.with_who("member"))
+    }),
+    Primitive::fixed("assq", 2, |_, a| assq(a[0], a[1])),
+    Primitive::fixed("assv", 2, |_, a| match a[0].is_boxed_number() {
+        true => associate(a[1], |x| a[0].eqv(x)),
+        false => assq(a[0], a[1]),
+    }),
     Primitive::fixed("%assoc", 2, |_, a| {
-        associate(a[1], |x| equal(a[0], x)).map_err(|e| e.with_who("assoc"))
+        let found = match is_unique(a[0]) {
+            true => assq(a[0], a[1]),
+            false => associate(a[1], |x| equal(a[0], x)),
+        };
+        found.map_err(|e| e.with_who("assoc"))
     }),
     cxr!("caar"),
     cxr!("cadr"),
@@ -121,6 +135,7 @@ struct Pairs {
     count: usize,
 }
 
+#[inline]
 fn pairs(list: Value) -> Pairs {
     Pairs {
         rest: list,
@@ -179,9 +194,14 @@ pub(super) fn length(list: Value) -> Result<usize> {
     }
 }
 
-/// The cars of a list, for ever if it is circular.
-pub(super) fn elements(list: Value) -> impl Iterator<Item = Value> {
-    std::iter::successors(list.as_pair(), |pair| pair.cdr().as_pair()).map(Pair::car)
+/// Gives the cars of a list one after another, for a constructor that knows how many there are.
+#[inline]
+pub(super) fn cars(mut list: Value) -> impl FnMut(usize) -> Value {
+    move |_| {
+        let pair = list.as_pair().expect("the list has been measured");
+        list = pair.cdr();
+        pair.car()
+    }
 }
 
 fn length_or_false(_: &mut Machine, arguments: &[Value]) -> Result {
@@ -193,6 +213,7 @@ fn length_or_false(_: &mut Machine, arguments: &[Value]) -> Result {
 }
 
 /// Fails unless the heap has room for `count` more pairs, and for the collector to copy them.
+#[inline]
 pub(super) fn ensure_pairs(vm: &mut Machine, count: usize) -> Result<()> {
     vm.ensure_room(count, 4 * size_of::<Value>())
 }
@@ -216,42 +237,30 @@ fn make_list(vm: &mut Machine, arguments: &[Value]) -> Result {
     let count = argument::count(arguments[0])?;
     let fill = arguments.get(1).copied().unwrap_or(Value::UNSPECIFIED);
     ensure_pairs(vm, count)?;
-    Ok((0..count).fold(Value::NIL, |rest, _| vm.cons(fill, rest)))
+    Ok(vm.list_of(count, Value::NIL, |_| fill))
 }
 
 /// A copy of the first `count` pairs of `list`, which has that many, in front of `tail`.
-#[inline]
+#[inline(always)]
 fn copy_onto(vm: &mut Machine, list: Value, count: usize, tail: Value) -> Result {
     ensure_pairs(vm, count)?;
-    let mut items = elements(list).take(count);
-    let Some(first) = items.next() else {
-        return Ok(tail);
-    };
-    let copy = vm.cons(first, tail);
-    let mut last = copy;
-    for item in items {
-        let next = vm.cons(item, tail);
-        argument::pair(last)?.set_cdr(vm, next);
-        last = next;
-    }
-    Ok(copy)
+    Ok(vm.list_of(count, tail, cars(list)))
 }
 
 fn append(vm: &mut Machine, arguments: &[Value]) -> Result {
-    let Some((&last, lists)) = arguments.split_last() else {
-        return Ok(Value::NIL);
-    };
-    if lists.len() > 1 {
-        let total = lists
-            .iter()
-            .map(|&list| length(list))
-            .sum::<Result<usize>>()?;
-        ensure_pairs(vm, total)?;
+    match *arguments {
+        [] => Ok(Value::NIL),
+        [list, tail] => copy_onto(vm, list, length(list)?, tail),
+        [ref lists @ .., last] => {
+            let total = lists
+                .iter()
+                .map(|&list| length(list))
+                .sum::<Result<usize>>()?;
+            ensure_pairs(vm, total)?;
+            (lists.iter().rev())
+                .try_fold(last, |tail, &list| copy_onto(vm, list, length(list)?, tail))
+        }
     }
-    lists
-        .iter()
-        .rev()
-        .try_fold(last, |tail, &list| copy_onto(vm, list, length(list)?, tail))
 }
 
 fn append_in_place(vm: &mut Machine, arguments: &[Value]) -> Result {
@@ -296,6 +305,7 @@ fn too_short(list: Value, index: Value) -> Error {
     }
 }
 
+#[inline(always)]
 fn tail(list: Value, index: Value) -> Result {
     let count = index
         .as_index()
@@ -320,6 +330,7 @@ fn head(vm: &mut Machine, arguments: &[Value]) -> Result {
     copy_onto(vm, arguments[0], argument::count(arguments[1])?, Value::NIL)
 }
 
+#[inline(always)]
 fn pair_at(list: Value, index: Value) -> Result<Pair> {
     tail(list, index)?
         .as_pair()
@@ -342,6 +353,16 @@ fn list_copy(vm: &mut Machine, arguments: &[Value]) -> Result {
     let (count, end) =
         measure(arguments[0]).ok_or_else(|| Error::expected("a finite list", arguments[0]))?;
     copy_onto(vm, arguments[0], count, end)
+}
+
+#[inline]
+fn memq(key: Value, list: Value) -> Result {
+    member(list, |x| key == x)
+}
+
+#[inline]
+fn assq(key: Value, list: Value) -> Result {
+    associate(list, |x| key == x)
 }
 
 #[inline]

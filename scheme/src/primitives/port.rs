@@ -85,6 +85,7 @@ pub(crate) struct PortObject {
 }
 
 impl PortObject {
+    #[inline]
     fn carries(&self, content: Content) -> bool {
         self.content == content || self.content == Content::Either || content == Content::Either
     }
@@ -159,6 +160,42 @@ fn directed<'a>(value: Value, is_input: bool) -> Result<&'a PortObject> {
     })
 }
 
+/// The port object that an optional argument names, or else the current one, or else the console's id.
+#[inline(always)]
+fn named(
+    vm: &Machine,
+    argument: Option<&Value>,
+    is_input: bool,
+) -> std::result::Result<Value, PortId> {
+    let standard = if is_input {
+        PortId::STANDARD_INPUT
+    } else {
+        PortId::STANDARD_OUTPUT
+    };
+    let current = || {
+        let parameter = vm.library.ports.parameters[standard.0].as_ref()?;
+        Some(parameter.get().as_procedure()?.free(0))
+    };
+    argument.copied().or_else(current).ok_or(standard)
+}
+
+/// The port that an optional argument names, or else the current one, if it is of the right kind.
+#[inline(always)]
+fn suitable(
+    vm: &Machine,
+    argument: Option<&Value>,
+    is_input: bool,
+    content: Content,
+) -> Option<PortId> {
+    Some(match named(vm, argument, is_input) {
+        Ok(value) => {
+            let port = value.as_foreign::<PortObject>()?;
+            (port.is_input == is_input && port.carries(content)).then(|| port.lease.id())?
+        }
+        Err(console) => console,
+    })
+}
+
 /// The open port that an optional argument names, or else the current one.
 #[inline]
 pub(super) fn find(
@@ -167,35 +204,24 @@ pub(super) fn find(
     is_input: bool,
     content: Content,
 ) -> Result<PortId> {
-    let standard = if is_input {
-        PortId::STANDARD_INPUT
-    } else {
-        PortId::STANDARD_OUTPUT
-    };
-    let current = || {
-        vm.library.ports.parameters[standard.0]
-            .as_ref()?
-            .get()
-            .as_procedure()?
-            .parameter_value()
-    };
-    let Some(value) = argument.copied().or_else(current) else {
-        return if vm.ports.get(standard).is_open() {
-            Ok(standard)
-        } else {
-            Err(Error::new("the console port is closed", &[]))
-        };
-    };
-    match value.as_foreign::<PortObject>() {
-        Some(port)
-            if port.is_input == is_input
-                && port.carries(content)
-                && vm.ports.get(port.lease.id()).is_open() =>
-        {
-            Ok(port.lease.id())
-        }
-        _ => Err(unsuitable(value, is_input, content)),
-    }
+    let open = suitable(vm, argument, is_input, content).filter(|&id| vm.ports.get(id).is_open());
+    open.ok_or_else(|| match named(vm, argument, is_input) {
+        Ok(value) => unsuitable(value, is_input, content),
+        Err(_) => Error::new("the console port is closed", &[]),
+    })
+}
+
+/// As [`find`], for a shortcut that uses only the port's buffer and leaves errors to the long way.
+/// The port may be closed, in which case its buffer neither gives nor takes anything.
+#[inline(always)]
+pub(super) fn buffer_of<'a>(
+    vm: &'a mut Machine,
+    argument: Option<&Value>,
+    is_input: bool,
+    content: Content,
+) -> Option<&'a mut Port> {
+    let id = suitable(vm, argument, is_input, content)?;
+    vm.ports.buffer_of(id)
 }
 
 #[cold]
@@ -327,7 +353,7 @@ fn open_on_behalf(vm: &mut Machine, arguments: &[Value]) -> Result {
 }
 
 fn open_input_string(vm: &mut Machine, arguments: &[Value]) -> Result {
-    let text = String::from_iter(argument::chars(arguments[0])?);
+    let text = crate::unicode::encode(argument::chars(arguments[0])?);
     vm.heap.add_external(text.len());
     Ok(adopt(vm, Port::Input(InputPort::from_text(text))))
 }

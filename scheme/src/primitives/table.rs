@@ -11,7 +11,7 @@ use std::hash::{Hash, Hasher};
 use rustc_hash::FxHasher;
 use smallvec::SmallVec;
 
-use super::equivalence::equal;
+use super::equivalence::{equal, has_parts, is_unique};
 use super::{Primitive, argument, text};
 use crate::heap::{Record, Value, Vector, View};
 use crate::machine::{Error, Machine, Result};
@@ -40,6 +40,7 @@ const POSITION_BITS: u32 = 32;
 
 type HashCode = u32;
 
+#[inline]
 fn hash_of(data: impl Hash) -> HashCode {
     let mut hasher = FxHasher::default();
     data.hash(&mut hasher);
@@ -56,16 +57,24 @@ fn hash_chars(chars: &[char]) -> HashCode {
     hash_of(hasher.finish())
 }
 
-#[inline]
+#[inline(always)]
 fn hash_eqv(vm: &mut Machine, value: Value) -> HashCode {
+    let number = match value.as_fixnum() {
+        Some(n) => n as u64,
+        None if value.is_boxed_number() => return hash_boxed_number(vm, value),
+        None => vm.identity(value),
+    };
+    // Neighbouring numbers get buckets in the same cache line.
+    hash_of(number >> 4) ^ (number & 15) as HashCode
+}
+
+fn hash_boxed_number(vm: &mut Machine, value: Value) -> HashCode {
     match value.view() {
-        // Neighbouring integers get buckets in the same cache line.
-        View::Fixnum(n) => hash_of(n >> 4) ^ (n & 15) as HashCode,
         View::Flonum(x) => hash_of(x.to_bits()),
         View::Bignum(big) => hash_of((big.is_negative(), big.limbs())),
         View::Ratnum(r) => hash_two(vm, r.numerator(), r.denominator()),
         View::Compnum(z) => hash_two(vm, z.real(), z.imaginary()),
-        _ => hash_of(vm.identity_hash(value)),
+        _ => unreachable!("no other number is boxed"),
     }
 }
 
@@ -75,11 +84,14 @@ fn hash_two(vm: &mut Machine, a: Value, b: Value) -> HashCode {
 
 #[inline]
 fn hash_equal(vm: &mut Machine, value: Value) -> HashCode {
-    match value.view() {
-        View::String(string) => hash_chars(string.chars()),
-        View::Bytevector(bytevector) => hash_of(bytevector.bytes()),
-        View::Pair(_) | View::Vector(_) => hash_structure(vm, value),
-        _ => hash_eqv(vm, value),
+    if let Some(string) = value.as_string() {
+        hash_chars(string.chars())
+    } else if let Some(bytevector) = value.as_bytevector() {
+        hash_of(bytevector.bytes())
+    } else if has_parts(value) {
+        hash_structure(vm, value)
+    } else {
+        hash_eqv(vm, value)
     }
 }
 
@@ -181,7 +193,7 @@ impl Table {
     }
 
     /// The number of buckets is a power of two.
-    #[inline]
+    #[inline(always)]
     fn bucket<'a>(self, hash: HashCode) -> &'a mut Bucket {
         let bytes = self.0.fields()[BUCKETS]
             .as_bytevector()
@@ -191,14 +203,14 @@ impl Table {
         &mut buckets[hash as usize & (buckets.len() - 1)]
     }
 
-    #[inline]
+    #[inline(always)]
     fn first(self, hash: HashCode) -> usize {
         u32::from_ne_bytes(*self.bucket(hash)) as usize
     }
 
     /// The first position, from `position` on in its bucket, whose key has this hash and `matches`.
     /// If there is none, the complement of the hash, which is negative.
-    #[inline]
+    #[inline(always)]
     fn search(self, hash: HashCode, mut position: usize, matches: impl Fn(Value) -> bool) -> Value {
         let entries = self.entries().items();
         while let Some((its_hash, next)) = unlink(entries, position) {
@@ -210,7 +222,7 @@ impl Table {
         Value::fixnum(!i64::from(hash))
     }
 
-    #[inline]
+    #[inline(always)]
     fn append(self, vm: &mut Machine, position: usize, hash: HashCode, key: Value, value: Value) {
         let entries = self.entries();
         entries.set(vm, position - 1, link(hash, self.first(hash)));
@@ -227,8 +239,9 @@ impl Table {
             return Err(Error::heap_exhausted());
         }
         let old = self.entries().items();
-        let entries = vm.make_vector(capacity * ENTRY_SLOTS, Value::FALSE)?;
-        let buckets = vm.make_bytevector(2 * capacity * size_of::<Bucket>(), NO_POSITION as u8)?;
+        let entries = vm.make_vector(capacity * ENTRY_SLOTS, |_| Value::FALSE)?;
+        let buckets =
+            vm.make_bytevector(2 * capacity * size_of::<Bucket>(), |_| NO_POSITION as u8)?;
         self.0.set(vm, ENTRIES, entries.into());
         self.0.set(vm, BUCKETS, buckets.into());
         let mut used = 0;
@@ -246,13 +259,22 @@ impl Table {
 /// `(%table-find table key)`, for a table that compares by `eqv?` or `equal?`: see [`Table::search`].
 fn find(vm: &mut Machine, arguments: &[Value]) -> Result {
     let (table, key) = (Table::of(arguments[0]), arguments[1]);
-    Ok(if table.0.fields()[IS_EQUAL].is_true() {
+    if !is_unique(key) {
+        return Ok(find_by_contents(vm, table, key));
+    }
+    let hash = hash_eqv(vm, key);
+    Ok(table.search(hash, table.first(hash), |other| key == other))
+}
+
+#[inline(never)]
+fn find_by_contents(vm: &mut Machine, table: Table, key: Value) -> Value {
+    if table.0.fields()[IS_EQUAL].is_true() {
         let hash = hash_equal(vm, key);
         table.search(hash, table.first(hash), |other| equal(key, other))
     } else {
         let hash = hash_eqv(vm, key);
         table.search(hash, table.first(hash), |other| key.eqv(other))
-    })
+    }
 }
 
 /// `(%table-next table code previous)` searches for the next entry, after position `previous` or

@@ -1,5 +1,7 @@
 //! Characters (R7RS 6.6) and strings (6.7). Both are ordered by code point.
 
+use std::cmp::Ordering;
+
 use super::argument::{self, chain, character, chars};
 use super::{Primitive, list};
 use crate::heap::Value;
@@ -43,7 +45,9 @@ pub(super) const PRIMITIVES: &[Primitive] = &[
     Primitive::fixed("integer->char", 1, integer_to_char),
     Primitive::fixed("string?", 1, |_, a| Ok(a[0].as_string().is_some().into())),
     Primitive::between("make-string", 1, 2, make_string),
-    Primitive::at_least("string", 0, |vm, a| collect(vm, a.len(), a.iter().copied())),
+    Primitive::at_least("string", 0, |vm, a| {
+        vm.make_string(a.len(), |i| character(a[i]))
+    }),
     Primitive::fixed("string-length", 1, |_, a| Ok(chars(a[0])?.len().into())),
     Primitive::fixed("string-ref", 2, string_ref),
     Primitive::fixed("string-set!", 3, string_set),
@@ -52,26 +56,29 @@ pub(super) const PRIMITIVES: &[Primitive] = &[
     ordering!("string>?", chars, gt),
     ordering!("string<=?", chars, le),
     ordering!("string>=?", chars, ge),
-    ordering!("string-ci=?", folded, eq),
-    ordering!("string-ci<?", folded, lt),
-    ordering!("string-ci>?", folded, gt),
-    ordering!("string-ci<=?", folded, le),
-    ordering!("string-ci>=?", folded, ge),
+    ordering!("string-ci=?", caseless, eq),
+    ordering!("string-ci<?", caseless, lt),
+    ordering!("string-ci>?", caseless, gt),
+    ordering!("string-ci<=?", caseless, le),
+    ordering!("string-ci>=?", caseless, ge),
     Primitive::fixed("string-upcase", 1, |vm, a| {
-        Ok(vm.string(&String::from_iter(chars(a[0])?).to_uppercase()))
+        convert_case(vm, a[0], char::to_ascii_uppercase, str::to_uppercase)
     }),
     Primitive::fixed("string-downcase", 1, |vm, a| {
-        Ok(vm.string(&String::from_iter(chars(a[0])?).to_lowercase()))
+        convert_case(vm, a[0], char::to_ascii_lowercase, str::to_lowercase)
     }),
-    Primitive::fixed("string-foldcase", 1, |vm, a| Ok(vm.string(&folded(a[0])?))),
+    Primitive::fixed("string-foldcase", 1, |vm, a| {
+        convert_case(vm, a[0], char::to_ascii_lowercase, unicode::fold_case)
+    }),
     Primitive::between("substring", 2, 3, string_copy),
     Primitive::between("string-copy", 1, 3, string_copy),
     Primitive::between("string-copy!", 3, 5, string_copy_into),
     Primitive::between("string-fill!", 2, 4, string_fill),
-    Primitive::at_least("string-append", 0, string_append),
+    Primitive::at_least("string-append", 0, Machine::make_joined_string),
     Primitive::between("string->list", 1, 3, string_to_list),
     Primitive::fixed("list->string", 1, |vm, a| {
-        collect(vm, list::length(a[0])?, list::elements(a[0]))
+        let mut car = list::cars(a[0]);
+        vm.make_string(list::length(a[0])?, |i| character(car(i)))
     }),
     Primitive::between("string->vector", 1, 3, string_to_vector),
     Primitive::between("vector->string", 1, 3, vector_to_string),
@@ -83,6 +90,47 @@ fn folded_char(value: Value) -> Result<char> {
 
 pub(super) fn folded(value: Value) -> Result<String> {
     Ok(unicode::fold_chars(chars(value)?.iter().copied()))
+}
+
+/// A string that compares as its folded form would.
+struct Caseless<'a>(&'a [char]);
+
+fn caseless<'a>(value: Value) -> Result<Caseless<'a>> {
+    chars(value).map(Caseless)
+}
+
+impl PartialOrd for Caseless<'_> {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        let [a, b] = [self, other].map(|text| text.0.iter());
+        Some(if unicode::is_ascii(self.0) && unicode::is_ascii(other.0) {
+            a.map(char::to_ascii_lowercase)
+                .cmp(b.map(char::to_ascii_lowercase))
+        } else {
+            unicode::fold_chars(a.copied()).cmp(&unicode::fold_chars(b.copied()))
+        })
+    }
+}
+
+impl PartialEq for Caseless<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        self.partial_cmp(other) == Some(Ordering::Equal)
+    }
+}
+
+/// Only in ASCII does each character become one character, whatever its neighbours.
+#[inline]
+fn convert_case(
+    vm: &mut Machine,
+    value: Value,
+    ascii: impl Fn(&char) -> char,
+    general: fn(&str) -> String,
+) -> Result {
+    let text = chars(value)?;
+    if unicode::is_ascii(text) {
+        vm.make_string(text.len(), |i| Ok(ascii(&text[i])))
+    } else {
+        Ok(vm.string(&general(&String::from_iter(text))))
+    }
 }
 
 fn digit_value(c: char) -> Value {
@@ -100,16 +148,7 @@ fn integer_to_char(_: &mut Machine, arguments: &[Value]) -> Result {
 fn make_string(vm: &mut Machine, arguments: &[Value]) -> Result {
     let length = argument::count(arguments[0])?;
     let fill = arguments.get(1).map_or(Ok(' '), |&fill| character(fill))?;
-    Ok(vm.make_string(length, fill)?.into())
-}
-
-/// A string of `length` values, each of which must be a character.
-fn collect(vm: &mut Machine, length: usize, items: impl Iterator<Item = Value>) -> Result {
-    let string = vm.make_string(length, '\0')?.into();
-    for (slot, item) in argument::mutable_chars(string)?.iter_mut().zip(items) {
-        *slot = character(item)?;
-    }
-    Ok(string)
+    vm.make_string(length, |_| Ok(fill))
 }
 
 fn string_ref(_: &mut Machine, arguments: &[Value]) -> Result {
@@ -148,36 +187,18 @@ fn string_fill(_: &mut Machine, arguments: &[Value]) -> Result {
     Ok(Value::UNSPECIFIED)
 }
 
-fn string_append(vm: &mut Machine, arguments: &[Value]) -> Result {
-    let length = arguments
-        .iter()
-        .map(|&part| Ok(chars(part)?.len()))
-        .sum::<Result<usize>>()?;
-    let string = vm.make_string(length, '\0')?.into();
-    let mut rest = argument::mutable_chars(string)?;
-    for &part in arguments {
-        let part = chars(part)?;
-        let (next, later) = rest.split_at_mut(part.len());
-        next.copy_from_slice(part);
-        rest = later;
-    }
-    Ok(string)
-}
-
 fn string_to_list(vm: &mut Machine, arguments: &[Value]) -> Result {
     let part = argument::slice(chars(arguments[0])?, arguments, 1)?;
     list::ensure_pairs(vm, part.len())?;
-    Ok(part
-        .iter()
-        .rfold(Value::NIL, |rest, &c| vm.cons(c.into(), rest)))
+    Ok(vm.list_of(part.len(), Value::NIL, |i| part[i].into()))
 }
 
 fn string_to_vector(vm: &mut Machine, arguments: &[Value]) -> Result {
     let part = argument::slice(chars(arguments[0])?, arguments, 1)?;
-    super::vector::collect(vm, part.len(), part.iter().map(|&c| c.into()))
+    Ok(vm.make_vector(part.len(), |i| part[i].into())?.into())
 }
 
 fn vector_to_string(vm: &mut Machine, arguments: &[Value]) -> Result {
     let part = argument::slice(argument::vector(arguments[0])?.items(), arguments, 1)?;
-    collect(vm, part.len(), part.iter().copied())
+    vm.make_string(part.len(), |i| character(part[i]))
 }

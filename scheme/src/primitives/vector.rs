@@ -3,6 +3,7 @@
 use super::{Primitive, argument, list};
 use crate::heap::Value;
 use crate::machine::{Error, Machine, Result};
+use crate::unicode;
 
 pub(super) const PRIMITIVES: &[Primitive] = &[
     Primitive::fixed("vector?", 1, |_, a| Ok(a[0].as_vector().is_some().into())),
@@ -13,11 +14,13 @@ pub(super) const PRIMITIVES: &[Primitive] = &[
     Primitive::fixed("vector-set!", 3, vector_set),
     Primitive::between("vector->list", 1, 3, vector_to_list),
     Primitive::fixed("list->vector", 1, |vm, a| {
-        collect(vm, list::length(a[0])?, list::elements(a[0]))
+        Ok(vm
+            .make_vector(list::length(a[0])?, list::cars(a[0]))?
+            .into())
     }),
     Primitive::between("vector-copy", 1, 3, vector_copy),
     Primitive::between("vector-copy!", 3, 5, vector_copy_into),
-    Primitive::at_least("vector-append", 0, vector_append),
+    Primitive::at_least("vector-append", 0, Machine::make_joined_vector),
     Primitive::between("vector-fill!", 2, 4, vector_fill),
     Primitive::fixed("bytevector?", 1, |_, a| {
         Ok(a[0].as_bytevector().is_some().into())
@@ -29,35 +32,27 @@ pub(super) const PRIMITIVES: &[Primitive] = &[
     Primitive::fixed("bytevector-u8-set!", 3, bytevector_set),
     Primitive::between("bytevector-copy", 1, 3, bytevector_copy),
     Primitive::between("bytevector-copy!", 3, 5, bytevector_copy_into),
-    Primitive::at_least("bytevector-append", 0, bytevector_append),
+    Primitive::at_least("bytevector-append", 0, Machine::make_joined_bytevector),
     Primitive::between("bytevector-fill!", 2, 4, bytevector_fill),
     Primitive::between("utf8->string", 1, 3, utf8_to_string),
     Primitive::between("string->utf8", 1, 3, string_to_utf8),
 ];
 
+#[inline]
 fn items<'a>(value: Value) -> Result<&'a [Value]> {
     Ok(argument::vector(value)?.items())
 }
 
+#[inline]
 fn bytes<'a>(value: Value) -> Result<&'a [u8]> {
     Ok(argument::bytevector(value)?.bytes())
 }
 
 fn make_vector(vm: &mut Machine, arguments: &[Value]) -> Result {
     let fill = arguments.get(1).copied().unwrap_or(Value::fixnum(0));
-    Ok(vm.make_vector(argument::count(arguments[0])?, fill)?.into())
-}
-
-pub(super) fn collect(
-    vm: &mut Machine,
-    length: usize,
-    items: impl Iterator<Item = Value>,
-) -> Result {
-    let vector = vm.make_vector(length, Value::FALSE)?;
-    items
-        .enumerate()
-        .for_each(|(index, item)| vector.set(vm, index, item));
-    Ok(vector.into())
+    Ok(vm
+        .make_vector(argument::count(arguments[0])?, |_| fill)?
+        .into())
 }
 
 fn vector_ref(_: &mut Machine, arguments: &[Value]) -> Result {
@@ -78,7 +73,7 @@ fn vector_set(vm: &mut Machine, arguments: &[Value]) -> Result {
 fn vector_to_list(vm: &mut Machine, arguments: &[Value]) -> Result {
     let part = argument::slice(items(arguments[0])?, arguments, 1)?;
     list::ensure_pairs(vm, part.len())?;
-    Ok(vm.list(part))
+    Ok(vm.list_of(part.len(), Value::NIL, |i| part[i]))
 }
 
 fn vector_copy(vm: &mut Machine, arguments: &[Value]) -> Result {
@@ -104,15 +99,6 @@ fn vector_copy_into(vm: &mut Machine, arguments: &[Value]) -> Result {
     Ok(Value::UNSPECIFIED)
 }
 
-fn vector_append(vm: &mut Machine, arguments: &[Value]) -> Result {
-    let parts = arguments
-        .iter()
-        .map(|&part| items(part))
-        .collect::<Result<Vec<_>>>()?;
-    let length = parts.iter().map(|part| part.len()).sum();
-    collect(vm, length, parts.into_iter().flatten().copied())
-}
-
 fn vector_fill(vm: &mut Machine, arguments: &[Value]) -> Result {
     let vector = argument::vector(arguments[0])?;
     argument::range(arguments, 2, vector.items().len())?
@@ -125,7 +111,7 @@ fn make_bytevector(vm: &mut Machine, arguments: &[Value]) -> Result {
     let fill = arguments
         .get(1)
         .map_or(Ok(0), |&fill| argument::byte(fill))?;
-    Ok(vm.make_bytevector(length, fill)?.into())
+    Ok(vm.make_bytevector(length, |_| fill)?.into())
 }
 
 fn bytevector(vm: &mut Machine, arguments: &[Value]) -> Result {
@@ -167,20 +153,6 @@ fn bytevector_copy_into(_: &mut Machine, arguments: &[Value]) -> Result {
     Ok(Value::UNSPECIFIED)
 }
 
-fn bytevector_append(vm: &mut Machine, arguments: &[Value]) -> Result {
-    let parts = arguments
-        .iter()
-        .map(|&part| bytes(part))
-        .collect::<Result<Vec<_>>>()?;
-    let result = vm.make_bytevector(parts.iter().map(|part| part.len()).sum(), 0)?;
-    let mut at = 0;
-    for part in parts {
-        result.bytes_mut()[at..at + part.len()].copy_from_slice(part);
-        at += part.len();
-    }
-    Ok(result.into())
-}
-
 fn bytevector_fill(_: &mut Machine, arguments: &[Value]) -> Result {
     let bytes = argument::bytevector(arguments[0])?.bytes_mut();
     let range = argument::range(arguments, 2, bytes.len())?;
@@ -206,5 +178,9 @@ fn utf8_to_string(vm: &mut Machine, arguments: &[Value]) -> Result {
 
 fn string_to_utf8(vm: &mut Machine, arguments: &[Value]) -> Result {
     let part = argument::slice(argument::chars(arguments[0])?, arguments, 1)?;
-    Ok(vm.bytevector(String::from_iter(part).as_bytes()))
+    Ok(if unicode::is_ascii(part) {
+        vm.make_bytevector(part.len(), |i| part[i] as u8)?.into()
+    } else {
+        vm.bytevector(String::from_iter(part).as_bytes())
+    })
 }

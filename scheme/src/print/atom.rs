@@ -9,7 +9,7 @@ use crate::number;
 pub(super) fn print(text: &mut String, value: Value, is_display: bool, limit: usize) {
     // Writing to a string cannot fail, here and throughout the printer.
     match value.view() {
-        View::Fixnum(n) => _ = write!(text, "{n}"),
+        View::Fixnum(n) => text.push_str(number::Decimal::of(n).as_str()),
         View::Flonum(x) => number::format_float(text, x),
         View::Bignum(_) | View::Ratnum(_) | View::Compnum(_) => match limbs(value) {
             limbs if limbs > limit.max(1000) => {

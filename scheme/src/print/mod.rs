@@ -13,6 +13,7 @@ use self::labels::Labels;
 pub(crate) use self::pretty::pretty;
 use crate::heap::{Record, Value, View};
 use crate::machine::{Machine, Result};
+use crate::number::Decimal;
 use crate::port::{BUFFER_SIZE, PortError, PortId};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -32,12 +33,20 @@ pub(crate) fn write_to(vm: &mut Machine, port: PortId, value: Value) -> Result<(
 }
 
 pub(crate) fn print_to(vm: &mut Machine, id: PortId, value: Value, style: Style) -> Result<()> {
-    if let (Some(string), Style::Display) = (value.as_string(), style) {
-        let port = vm.ports.output(id);
-        return port
-            .write_chars(string.chars())
-            .map_err(|error| port.failure(error));
-    }
+    let port = vm.ports.output(id);
+    let written = if let (Some(string), Style::Display) = (value.as_string(), style) {
+        port.write_chars(string.chars())
+    } else if let (Some(symbol), Style::Display) = (value.as_symbol(), style) {
+        port.write_text(symbol.name())
+    } else if let Some(n) = value.as_fixnum() {
+        port.write_text(Decimal::of(n).as_str())
+    } else {
+        return print_in_pieces(vm, id, value, style);
+    };
+    written.map_err(|error| port.failure(error))
+}
+
+fn print_in_pieces(vm: &mut Machine, id: PortId, value: Value, style: Style) -> Result<()> {
     let mut printer = Printer::new(value, style, Labels::of(value, style));
     loop {
         let finished = printer.run(BUFFER_SIZE);

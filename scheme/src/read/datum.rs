@@ -54,7 +54,7 @@ impl<'a> Reader<'a> {
             lexer: Lexer {
                 port,
                 transcript: None,
-                text: String::new(),
+                text: String::with_capacity(32),
                 start: (0, 0),
                 fault: None,
             },
@@ -162,9 +162,6 @@ impl<'a> Reader<'a> {
     fn word(&mut self) -> Value {
         let (text, place) = (&self.lexer.text, self.lexer.start);
         if matches!(text.as_bytes()[0], b'0'..=b'9' | b'+' | b'-' | b'.' | b'#') {
-            if let Ok(integer) = text.parse() {
-                return self.vm.integer(integer);
-            }
             match crate::primitives::parse_number(self.vm, text, 10) {
                 Ok(Some(number)) => return number,
                 Ok(None) if !text.starts_with('#') => {}
@@ -179,6 +176,10 @@ impl<'a> Reader<'a> {
     }
 
     fn open(&mut self, opener: Token, place: Place) {
+        if self.frames.is_empty() {
+            self.frames.reserve(16);
+            self.items.reserve(32);
+        }
         if place.1 == 1 && !self.frames.is_empty() {
             self.flush_left.get_or_insert(place);
         }

@@ -64,7 +64,7 @@ impl SourceText {
             id: vm
                 .sources
                 .add_file(name, String::from_utf8_lossy(&bytes).into_owned()),
-            port: InputPort::from_bytes(bytes, Content::Text, name),
+            port: InputPort::from_bytes(bytes, Content::Text, name.to_owned()),
         }
     }
 }

@@ -3,7 +3,7 @@
 //! A bad token is consumed whole, so that reading can go on after it. Nothing is taken from the
 //! port beyond a token's last character.
 
-use crate::port::{InputPort, PortError};
+use crate::port::{self, InputPort, PortError};
 
 /// A line and a column.
 pub(super) type Place = (u32, u32);
@@ -45,11 +45,18 @@ pub(super) struct Lexer<'a> {
     pub(super) fault: Option<(Place, String)>,
 }
 
+#[inline]
+fn is_punctuation(c: char) -> bool {
+    matches!(c, '(' | ')' | '[' | ']' | '"' | ';' | '|')
+}
+
+#[inline]
 fn is_delimiter(c: char) -> bool {
-    matches!(c, '(' | ')' | '[' | ']' | '"' | ';' | '|') || is_blank(c)
+    is_punctuation(c) || is_blank(c)
 }
 
 /// A byte order mark in the middle of a text is what joining two files leaves behind.
+#[inline]
 fn is_blank(c: char) -> bool {
     c.is_whitespace() || c == '\u{feff}'
 }
@@ -66,6 +73,9 @@ impl Lexer<'_> {
 
     #[inline]
     fn peek(&mut self) -> Result<Option<char>, PortError> {
+        if let Some(c) = self.port.peek_ascii() {
+            return Ok(Some(c));
+        }
         match self.port.peek_char() {
             Err(PortError::InvalidText { .. }) => Ok(Some(char::REPLACEMENT_CHARACTER)),
             other => other,
@@ -75,6 +85,16 @@ impl Lexer<'_> {
     /// The next character. Only a comment may hold bytes that are not UTF-8.
     #[inline]
     fn advance(&mut self, in_comment: bool) -> Result<Option<char>, PortError> {
+        if self.transcript.is_none()
+            && let Some(c) = self.port.read_ascii()
+        {
+            return Ok(Some(c));
+        }
+        self.advance_in_general(in_comment)
+    }
+
+    #[inline(never)]
+    fn advance_in_general(&mut self, in_comment: bool) -> Result<Option<char>, PortError> {
         let next = match self.port.read_char() {
             Err(PortError::InvalidText { byte, line, column }) => {
                 if !in_comment {
@@ -96,10 +116,25 @@ impl Lexer<'_> {
         self.advance(false)
     }
 
+    #[inline]
     fn take_if(&mut self, wanted: impl Fn(char) -> bool) -> Result<Option<char>, PortError> {
         match self.peek()? {
             Some(c) if wanted(c) => self.take(),
             _ => Ok(None),
+        }
+    }
+
+    /// Takes at once what [`InputPort::read_run`] can, and adds it to the text if it is to be kept.
+    #[inline(always)]
+    fn take_run(&mut self, keep: bool, wanted: impl Fn(u8) -> bool) -> Result<(), PortError> {
+        let run = self.port.read_run(usize::MAX, wanted);
+        if let Some(transcript) = &mut self.transcript {
+            transcript.push_str(run);
+        }
+        if keep {
+            port::extend(&mut self.text, run)
+        } else {
+            Ok(())
         }
     }
 
@@ -113,6 +148,7 @@ impl Lexer<'_> {
 
     pub(super) fn next(&mut self) -> Result<Token, PortError> {
         loop {
+            self.take_run(false, |byte| byte == b' ' || byte == b'\t')?;
             self.start = self.port.position();
             self.text.clear();
             let Some(c) = self.take()? else {
@@ -148,12 +184,16 @@ impl Lexer<'_> {
     fn skip_line(&mut self) -> Result<(), PortError> {
         while self.peek()?.is_some_and(|c| c != '\n' && c != '\r') {
             self.advance(true)?;
+            self.take_run(false, |byte| byte != b'\r')?;
         }
         Ok(())
     }
 
     /// Adds to the text up to the next delimiter.
     fn finish_word(&mut self) -> Result<(), PortError> {
+        self.take_run(true, |byte| {
+            byte.is_ascii_graphic() && !is_punctuation(byte.into())
+        })?;
         while let Some(c) = self.take_if(|c| !is_delimiter(c) && !c.is_control())? {
             self.push(c)?;
         }
@@ -277,6 +317,9 @@ impl Lexer<'_> {
     /// The rest of a string, or of a symbol between vertical lines.
     fn quoted(&mut self, quote: char, token: Token) -> Result<Token, PortError> {
         loop {
+            self.take_run(true, |byte| {
+                byte != quote as u8 && byte != b'\\' && byte != b'\r'
+            })?;
             let place = self.port.position();
             match self.take()? {
                 None if quote == '"' => return Ok(self.bad("this string is never closed")),

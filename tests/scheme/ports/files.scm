@@ -21,6 +21,11 @@
 (check (list (string=? (contents) long) (string=? (call-with-input-file name read-line) long)) (#t #t))
 (save (make-bytevector 32767 97) #u8(13 10 98))
 (check (call-with-input-file name (lambda (p) (read-line p) (read-line p))) "b")
+(save (make-bytevector 32766 32) (string->utf8 "word \"") (make-bytevector 32768 97) (string->utf8 "λ\""))
+(check (call-with-input-file name (lambda (p) (let* ((word (read p)) (text (read p))) (list word (string-length text)))))
+       (word 32769))
+(call-with-output-file name (lambda (port) (do ((i 0 (+ i 1))) ((= i 70000)) (write-char #\a port))))
+(check (call-with-input-file name (lambda (p) (do ((n 0 (+ n 1))) ((eof-object? (read-char p)) n)))) 70000)
 
 (save #u8(#xef #xbb #xbf 104 105))
 (check (contents) "hi")

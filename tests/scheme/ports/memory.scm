@@ -46,4 +46,12 @@
 (check-error (get-output-string (current-output-port)) "get-output-string: expected an output string port")
 (check-error (parameterize ((current-output-port 5)) 1) "current-output-port: expected an output port")
 
+;; A port whose buffer could take or give a character is still checked.
+(check-error (let ((p (open-output-string))) (write-char #\a p) (close-port p) (write-char #\b p))
+             "write-char: the port is closed")
+(check-error (let ((p (open-output-string))) (write-char #\a p) (write-u8 1 p))
+             "write-u8: expected a binary output port")
+(check-error (let ((p (open-input-string "ab"))) (close-port p) (read-char p)) "read-char: the port is closed")
+(check-error (read-char (open-input-bytevector #u8(97))) "read-char: expected a textual input port")
+(check (drain (lambda (p) (read-string 3 p)) (open-input-string "a\nb\nλcd")) ("a\nb" "\nλc" "d"))
 (report)

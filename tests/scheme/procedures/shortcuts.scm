@@ -1,4 +1,4 @@
-;;; The shortcuts for bignums, small ratios and inexact complex numbers, at their edges.
+;;; The shortcuts for numbers, symbols, strings and lists, at their edges.
 ;; stress: 50
 (include "../support/check.scm")
 
@@ -34,6 +34,79 @@
          (eq? (= x y) (= big-x big-y)))))
 (check (remove (lambda (x) (every (lambda (y) (agrees? x y)) edges)) edges) ())
 
+;; Integers of up to 127 bits, and those just beyond.
+(define top (- (expt 2 127) 1))
+(check (list (quotient top -1) (quotient (- -1 top) -1) (modulo (- top) (expt 2 64)) (remainder (- top) 10))
+       (#x-7fffffffffffffffffffffffffffffff #x80000000000000000000000000000000 1 -7))
+(check (floor/ (- (expt 2 64)) 3) -6148914691236517206 2)
+(check (list (bitwise-and (- top) -2) (bitwise-xor top -1) (bitwise-not (- -1 top)) (bitwise-and top 255))
+       (#x-80000000000000000000000000000000 #x-80000000000000000000000000000000
+        #x7fffffffffffffffffffffffffffffff 255))
+(check (map (lambda (places) (arithmetic-shift -1 places)) '(60 61 127 128 -200))
+       (#x-1000000000000000 #x-2000000000000000 #x-80000000000000000000000000000000
+        #x-100000000000000000000000000000000 -1))
+(check (list (arithmetic-shift 1 127) (arithmetic-shift top -126) (arithmetic-shift top -127))
+       (#x80000000000000000000000000000000 1 0))
+(check (map integer-length (list 0 -1 top (- -1 top) (+ top 1))) (0 0 127 127 128))
+(check (map bit-count (list 0 -1 top -256)) (0 0 127 8))
+(check (list (bit-set? 126 top) (bit-set? 127 top) (bit-set? 500 -1)) (#t #f #t))
+(check (list (expt -2 127) (expt 2 127) (expt -2/3 3) (expt 2/3 0) (expt 2 0.5) (expt 2/3 -2))
+       (#x-80000000000000000000000000000000 #x80000000000000000000000000000000 -8/27 1
+        1.4142135623730951 9/4))
+(check (map inexact (list (+ (expt 2 64) 2048) (+ (expt 2 64) 2049) 1/3 9007199254740993/7))
+       (18446744073709551616.0 18446744073709555712.0 0.3333333333333333 1286742750677284.8))
+
+;; Products and sums on either side of the size that is worked out on the stack.
+(check (remove (lambda (bits)
+                 (let ((n (- (expt 2 bits) 1)))
+                   (= (* n n) (+ (- (expt 2 (* 2 bits)) (expt 2 (+ bits 1))) 1))))
+               '(128 448 449 512 513 960 1024))
+       ())
+
+(check (list (gcd 0 0) (gcd 0 -4) (gcd 12 -18 8) (gcd (- (expt 2 60)) 0) (lcm 0 0) (lcm -4 6 0) (lcm -4 6 5)
+             (lcm (expt 2 40) (expt 3 30)))
+       (0 4 2 1152921504606846976 0 0 60 226379693794030958489370624))
+(check (list (quotient -7.0 2) (modulo 7 -2.0) (odd? -7.0) (odd? 9007199254740994.0)) (-3.0 -1.0 #t #f))
+(check-error (quotient 7.5 2) "quotient: expected an integer")
+(check-error (modulo 7.0 0.0) "modulo: division by zero")
+(check (map sqrt '(0 1152921502459363329 -4 -0.0)) (0 1073741823 +2i -0.0))
+(check (exact? (sqrt 1152921502459363330)) #f)
+(check (exact-integer-sqrt 1152921502459363328) 1073741822 2147483644)
+(check (map (lambda (to-integer) (map to-integer '(5/2 7/2 -5/2 -7/2 -1/3 5/3)))
+            (list floor ceiling truncate round))
+       ((2 3 -3 -4 -1 1) (3 4 -2 -3 0 2) (2 3 -2 -3 0 1) (2 4 -2 -4 0 2)))
+(check (list (< 1/3 0.3333333333333333) (> 1/3 0.3333333333333333) (= 1/2 0.5) (< 1/2 +nan.0) (/ 1/2 0.0))
+       (#f #t #t #f +inf.0))
+(check (list (* 1+2i 1-2i) (- 1+2i +2i) (+ 1/2 1/2+i) (- 1-2i) (= 1+2i 1.0+2.0i) (= 1.0+0.0i 1))
+       (5 1 1+i -1+2i #t #t))
+(check (map number->string '(0 -1 -1152921504606846976)) ("0" "-1" "-1152921504606846976"))
+(check (map string->number '("" "+" "-" "+i" "9223372036854775807" "9223372036854775808" "e"))
+       (#f #f #f +i 9223372036854775807 9223372036854775808 #f))
+
+;; A search goes by identity only for keys that have no other equality.
+(check (list (memv 1e300 (list 1 (string->number "1e300"))) (memv (string #\a) '("a")) (member (string #\a) '("a"))
+             (assv (/ 2 4) '((1/2))) (assoc (bytevector 1) '((#u8(1)))) (assoc (expt 2 64) '((#x10000000000000000))))
+       ((1e300) #f ("a") (1/2) (#u8(1)) (#x10000000000000000)))
+
+;; Lists are allocated in runs of 4096 pairs.
+(check (remove (lambda (count)
+                 (let ((items (iota count)))
+                   (and (equal? (append items 'end) (fold-right cons 'end items))
+                        (equal? (vector->list (list->vector items)) items))))
+               '(0 1 4095 4096 4097 8193))
+       ())
+
+(check (list (string-ci<? "a" "B") (string-ci<? "Z" "_") (string-ci<? "a" "A ") (string-ci=? "STRASSE" "straße"))
+       (#t #f #t #t))
+(check (map string-upcase '("" "az{" "aß")) ("" "AZ{" "ASS"))
+
+;; A symbol keeps its name's string, through collections too.
+(define (collect) (do ((i 0 (+ i 1))) ((= i 1000)) (make-vector 1000)))
+(collect)
+(for-each symbol->string '(one two))
+(collect)
+(check (map symbol->string '(one two)) ("one" "two"))
+(check-error (string-set! (symbol->string 'one) 0 #\x) "string-set!: expected a mutable string")
 (check (map (lambda (name) (symbol->string (string->symbol name))) '("" "λx" "\x100;")) ("" "λx" "\x100;"))
 (check (map (lambda (n) (string-length (symbol->string (string->symbol (make-string n #\a))))) '(64 65))
        (64 65))

@@ -4,10 +4,10 @@ use std::cmp::Ordering;
 
 use super::limbs::Integer;
 use super::small::{self, Operator};
-use super::{any_number, exact_integer, real};
+use super::{EXACT_IN_DOUBLE, any_number, exact_fraction, exact_integer, parts, real};
 use crate::heap::{Value, View};
 use crate::machine::{Error, Machine, Result};
-use crate::number::{self, Number};
+use crate::number::Number;
 use crate::primitives::Primitive;
 
 const ZERO: Value = Value::fixnum(0);
@@ -98,7 +98,7 @@ fn compare(a: Value, b: Value) -> Result<Option<Ordering>> {
     }
     // A fixnum may be rounded as a double, but that can only make unequal numbers look equal.
     if let (Some(x), Some(y)) = (a.to_double(), b.to_double())
-        && (x != y || x.abs() < (1u64 << f64::MANTISSA_DIGITS) as f64)
+        && (x != y || x.abs() < EXACT_IN_DOUBLE as f64)
     {
         return Ok(x.partial_cmp(&y));
     }
@@ -109,25 +109,37 @@ fn compare_slowly(a: Value, b: Value) -> Result<Option<Ordering>> {
     if let (Some(x), Some(y)) = (Integer::of(a, &mut 0), Integer::of(b, &mut 0)) {
         return Ok(Some(x.compare(y)));
     }
-    Ok(match small::compare_ratios(a, b) {
-        None => real(a)?.compare(&real(b)?),
-        known => known,
-    })
+    if let Some(order) = small::compare_ratios(a, b) {
+        return Ok(Some(order));
+    }
+    if let (Some([p, q]), Some([r, s])) = (exact_fraction(a), exact_fraction(b)) {
+        let product = |x, y| Ok::<_, Error>(exact_integer(x)? * exact_integer(y)?);
+        return Ok(Some(product(p, s)?.cmp(&product(r, q)?)));
+    }
+    // Rounding keeps the order of numbers that it leaves unequal.
+    match (a.to_rounded(), b.to_rounded()) {
+        (Some(x), Some(y)) if x != y => Ok(x.partial_cmp(&y)),
+        _ => Ok(real(a)?.compare(&real(b)?)),
+    }
 }
 
 #[inline]
 fn equals(a: Value, b: Value) -> Result<bool> {
-    if a.as_compnum().is_some() || b.as_compnum().is_some() {
-        return Ok(any_number(a)?.equals(&any_number(b)?));
+    let same = |x, y| compare(x, y).map(|order| order == Some(Ordering::Equal));
+    if a.as_compnum().is_none() && b.as_compnum().is_none() {
+        return same(a, b);
     }
-    Ok(compare(a, b)? == Some(Ordering::Equal))
+    let ([p, q], [r, s]) = (parts(a)?, parts(b)?);
+    Ok(same(p, r)? && same(q, s)?)
 }
 
 /// Whether `holds` is true of every two neighbours. All are checked, whatever the answer.
 #[inline]
 fn neighbours(arguments: &[Value], holds: impl Fn(Value, Value) -> Result<bool>) -> Result {
-    if let [only] = *arguments {
-        holds(only, only)?;
+    match *arguments {
+        [a, b] => return Ok(holds(a, b)?.into()),
+        [only] => _ = holds(only, only)?,
+        _ => {}
     }
     let mut all = true;
     for pair in arguments.windows(2) {
@@ -165,6 +177,7 @@ fn fold(
     operate: impl Fn(&mut Machine, Value, Value) -> Result,
 ) -> Result {
     match *arguments {
+        [a, b] => operate(vm, a, b),
         [] => Ok(identity),
         [only] if !only.is_number() => Err(Error::expected("a number", only)),
         [first, ref rest @ ..] => rest
@@ -173,12 +186,53 @@ fn fold(
     }
 }
 
-/// An operation in which a ratio or a complex number has a part.
-#[inline]
+/// An operation on anything but two exact integers, or a flonum with a flonum or a fixnum.
+#[inline(always)]
 fn in_general(vm: &mut Machine, operator: Operator, a: Value, b: Value) -> Result {
-    small::operate_on_complex(vm, operator, a, b)
-        .or_else(|| small::operate_on_ratios(vm, operator, a, b))
-        .map_or_else(|| on_the_tower(vm, operator, a, b), Ok)
+    match small::operate_on_complex(vm, operator, a, b) {
+        Some(result) => Ok(result),
+        None => with_exact_operand(vm, operator, a, b),
+    }
+}
+
+fn with_exact_operand(vm: &mut Machine, operator: Operator, a: Value, b: Value) -> Result {
+    let is_exact = |value| matches!(any_float(value, |_| true), Ok(false));
+    if let Some(result) = small::operate_on_ratios(vm, operator, a, b) {
+        Ok(result)
+    } else if (a.as_flonum().is_some() || b.as_flonum().is_some())
+        && let (Some(x), Some(y)) = (a.to_rounded(), b.to_rounded())
+        && b != ZERO
+    {
+        Ok(vm.flonum(match operator {
+            Operator::Add => x + y,
+            Operator::Subtract => x - y,
+            Operator::Multiply => x * y,
+            Operator::Divide => x / y,
+        }))
+    } else if (a.as_compnum().is_some() || b.as_compnum().is_some()) && is_exact(a) && is_exact(b) {
+        on_exact_complex(vm, operator, a, b)
+    } else {
+        on_the_tower(vm, operator, a, b)
+    }
+}
+
+fn on_exact_complex(vm: &mut Machine, operator: Operator, x: Value, y: Value) -> Result {
+    let ([a, b], [c, d]) = (parts(x)?, parts(y)?);
+    let (real, imaginary) = match operator {
+        Operator::Add => (add(vm, a, c)?, add(vm, b, d)?),
+        Operator::Subtract => (subtract(vm, a, c)?, subtract(vm, b, d)?),
+        Operator::Multiply => {
+            let (ac, bd) = (multiply(vm, a, c)?, multiply(vm, b, d)?);
+            let (ad, bc) = (multiply(vm, a, d)?, multiply(vm, b, c)?);
+            (subtract(vm, ac, bd)?, add(vm, ad, bc)?)
+        }
+        Operator::Divide => return on_the_tower(vm, operator, x, y),
+    };
+    Ok(if imaginary == ZERO {
+        real
+    } else {
+        vm.compnum(real, imaginary)
+    })
 }
 
 fn on_the_tower(vm: &mut Machine, operator: Operator, a: Value, b: Value) -> Result {
@@ -196,7 +250,15 @@ fn negate(vm: &mut Machine, value: Value) -> Result {
         View::Fixnum(n) => vm.integer(-n),
         View::Flonum(x) => vm.flonum(-x),
         View::Bignum(big) => vm.integer_from_limbs(!big.is_negative(), big.limbs()),
-        _ => vm.number(&any_number(value)?.negate()),
+        View::Ratnum(ratio) => {
+            let numerator = negate(vm, ratio.numerator())?;
+            vm.ratnum(numerator, ratio.denominator())
+        }
+        View::Compnum(z) => {
+            let (real, imaginary) = (negate(vm, z.real())?, negate(vm, z.imaginary())?);
+            vm.compnum(real, imaginary)
+        }
+        _ => return Err(Error::expected("a number", value)),
     })
 }
 
@@ -237,19 +299,11 @@ fn subtract(vm: &mut Machine, a: Value, b: Value) -> Result {
 #[inline]
 fn multiply(vm: &mut Machine, a: Value, b: Value) -> Result {
     if let (Some(x), Some(y)) = (a.as_fixnum(), b.as_fixnum()) {
-        let product = u128::from(x.unsigned_abs()) * u128::from(y.unsigned_abs());
-        Ok(vm.integer_from_limbs(
-            (x < 0) != (y < 0),
-            &[product as u64, (product >> 64) as u64],
-        ))
+        Ok(vm.wide_integer(i128::from(x) * i128::from(y)))
     } else if let (Some(x), Some(y)) = (a.to_double(), b.to_double()) {
         Ok(vm.flonum(x * y))
     } else if let (Some(x), Some(y)) = (Integer::of(a, &mut 0), Integer::of(b, &mut 0)) {
-        number::check_size(x.bits() + y.bits())?;
-        match x.multiply(vm, y) {
-            Some(product) => Ok(product),
-            None => Ok(vm.big_integer(&(exact_integer(a)? * exact_integer(b)?))),
-        }
+        x.multiply(vm, y)
     } else {
         in_general(vm, Operator::Multiply, a, b)
     }

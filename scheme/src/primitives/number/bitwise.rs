@@ -25,14 +25,17 @@ pub(in crate::primitives) const PRIMITIVES: &[Primitive] = &[
     }),
     Primitive::fixed("logshl", 2, |vm, a| shift(vm, a[0], distance(a[1])?)),
     Primitive::fixed("logshr", 2, |vm, a| shift(vm, a[0], -distance(a[1])?)),
-    Primitive::fixed("bit-count", 1, |_, a| {
-        Ok(significant_bits(a[0])?.count_ones().into())
+    Primitive::fixed("bit-count", 1, |_, a| match a[0].to_wide() {
+        Some(n) => Ok((n.max(!n).count_ones() as usize).into()),
+        None => Ok(significant_bits(a[0])?.count_ones().into()),
     }),
-    Primitive::fixed("integer-length", 1, |_, a| {
-        Ok(significant_bits(a[0])?.bit_len().into())
+    Primitive::fixed("integer-length", 1, |_, a| match a[0].to_wide() {
+        Some(n) => Ok(((i128::BITS - n.max(!n).leading_zeros()) as usize).into()),
+        None => Ok(significant_bits(a[0])?.bit_len().into()),
     }),
-    Primitive::fixed("bit-set?", 2, |_, a| {
-        Ok(exact_integer(a[1])?.bit(argument::count(a[0])?).into())
+    Primitive::fixed("bit-set?", 2, |_, a| match a[1].to_wide() {
+        Some(n) => Ok((n >> argument::count(a[0])?.min(127) & 1 == 1).into()),
+        None => Ok(exact_integer(a[1])?.bit(argument::count(a[0])?).into()),
     }),
     Primitive::fixed("first-set-bit", 1, first_set_bit),
 ];
@@ -42,34 +45,37 @@ fn fold(
     vm: &mut Machine,
     arguments: &[Value],
     identity: i64,
-    small: impl Fn(i64, i64) -> i64,
+    small: impl Fn(i128, i128) -> i128,
     big: impl Fn(IBig, IBig) -> IBig,
 ) -> Result {
-    arguments.iter().try_fold(Value::fixnum(identity), |a, &b| {
-        match (a.as_fixnum(), b.as_fixnum()) {
-            (Some(x), Some(y)) => Ok(Value::fixnum(small(x, y))),
-            _ => Ok(vm.big_integer(&big(exact_integer(a)?, exact_integer(b)?))),
-        }
-    })
+    let mut operate = |a: Value, b: Value| match (a.to_wide(), b.to_wide()) {
+        (Some(x), Some(y)) => Ok(vm.wide_integer(small(x, y))),
+        _ => Ok(vm.big_integer(&big(exact_integer(a)?, exact_integer(b)?))),
+    };
+    match *arguments {
+        [a, b] => operate(a, b),
+        _ => (arguments.iter()).try_fold(Value::fixnum(identity), |a, &b| operate(a, b)),
+    }
 }
 
 fn and(vm: &mut Machine, arguments: &[Value]) -> Result {
-    fold(vm, arguments, -1, i64::bitand, IBig::bitand)
+    fold(vm, arguments, -1, i128::bitand, IBig::bitand)
 }
 
 fn or(vm: &mut Machine, arguments: &[Value]) -> Result {
-    fold(vm, arguments, 0, i64::bitor, IBig::bitor)
+    fold(vm, arguments, 0, i128::bitor, IBig::bitor)
 }
 
 fn xor(vm: &mut Machine, arguments: &[Value]) -> Result {
-    fold(vm, arguments, 0, i64::bitxor, IBig::bitxor)
+    fold(vm, arguments, 0, i128::bitxor, IBig::bitxor)
 }
 
 fn not(vm: &mut Machine, arguments: &[Value]) -> Result {
-    fold(vm, arguments, -1, i64::bitxor, IBig::bitxor)
+    fold(vm, arguments, -1, i128::bitxor, IBig::bitxor)
 }
 
 /// How far to shift. A bignum is no different from the farthest fixnum.
+#[inline]
 fn distance(value: Value) -> Result<i64> {
     match value.as_fixnum() {
         Some(n) => Ok(n),
@@ -83,9 +89,9 @@ fn distance(value: Value) -> Result<i64> {
 
 fn shift(vm: &mut Machine, value: Value, left: i64) -> Result {
     let places = left.unsigned_abs() as usize;
-    match value.as_fixnum() {
-        Some(n) if left <= 0 || n == 0 => Ok(Value::fixnum(n >> places.min(63))),
-        Some(n) if places < 64 && (n << places) >> places == n => Ok(vm.integer(n << places)),
+    match value.to_wide() {
+        Some(n) if left <= 0 || n == 0 => Ok(vm.wide_integer(n >> places.min(127))),
+        Some(n) if places < 128 && (n << places) >> places == n => Ok(vm.wide_integer(n << places)),
         _ => {
             let n = exact_integer(value)?;
             let length = n.bit_len();

@@ -5,6 +5,7 @@
 use dashu_base::{BitTest, DivRem, Gcd, Sign, SquareRootRem, UnsignedAbs};
 use dashu_int::{IBig, UBig};
 
+use super::EXACT_IN_DOUBLE;
 use crate::heap::Value;
 use crate::machine::{Error, Machine, Result};
 use crate::number::{self, ArithmeticError, Real};
@@ -34,6 +35,34 @@ const QUOTIENT: u8 = 0;
 const REMAINDER: u8 = 1;
 const BOTH: u8 = 2;
 
+/// An integer, exact or not, that needs no more than machine arithmetic.
+#[inline]
+fn wide(value: Value) -> Option<i128> {
+    value.to_wide().or_else(|| {
+        let x = value
+            .as_flonum()
+            .filter(|x| x.abs() <= EXACT_IN_DOUBLE as f64)?;
+        (x as i64 as f64 == x).then_some((x as i64).into())
+    })
+}
+
+/// As [`result`].
+#[inline]
+fn wide_result(vm: &mut Machine, n: i128, arguments: &[Value]) -> Value {
+    if is_inexact(arguments) {
+        vm.flonum(n as f64)
+    } else {
+        vm.wide_integer(n)
+    }
+}
+
+#[inline]
+fn is_inexact(arguments: &[Value]) -> bool {
+    arguments
+        .iter()
+        .any(|argument| argument.as_flonum().is_some())
+}
+
 fn integer(value: Value) -> Result<IBig> {
     let from_flonum = || match Real::Float(value.as_flonum()?).to_exact() {
         Ok(Real::Integer(n)) => Some(n),
@@ -47,10 +76,7 @@ fn integer(value: Value) -> Result<IBig> {
 
 /// `n` as a value that is inexact if any of `arguments` is.
 fn result(vm: &mut Machine, n: IBig, arguments: &[Value]) -> Value {
-    if arguments
-        .iter()
-        .any(|argument| argument.as_flonum().is_some())
-    {
+    if is_inexact(arguments) {
         vm.flonum(Real::Integer(n).to_f64())
     } else {
         vm.big_integer(&n)
@@ -61,15 +87,22 @@ fn divide<const FLOORED: bool, const WANTED: u8>(vm: &mut Machine, arguments: &[
     if let (Some(x), Some(y @ (..=-1 | 1..))) = (arguments[0].as_fixnum(), arguments[1].as_fixnum())
     {
         let overshot = i64::from(FLOORED && x % y != 0 && (x < 0) != (y < 0));
-        let both = [
-            vm.integer(x / y - overshot),
-            Value::fixnum(x % y + overshot * y),
-        ];
-        return Ok(if WANTED == BOTH {
-            vm.values(&both)
-        } else {
-            both[usize::from(WANTED)]
-        });
+        let (quotient, remainder) = (x / y - overshot, x % y + overshot * y);
+        return Ok(wanted::<WANTED, _>(
+            vm,
+            quotient,
+            remainder,
+            Machine::integer,
+        ));
+    }
+    if let (Some(x), Some(y @ (..=-1 | 1..))) = (wide(arguments[0]), wide(arguments[1])) {
+        let (mut quotient, mut remainder) = (x / y, x - x / y * y);
+        if FLOORED && remainder != 0 && (x < 0) != (y < 0) {
+            (quotient, remainder) = (quotient - 1, remainder + y);
+        }
+        return Ok(wanted::<WANTED, _>(vm, quotient, remainder, |vm, n| {
+            wide_result(vm, n, arguments)
+        }));
     }
     let (x, y) = (integer(arguments[0])?, integer(arguments[1])?);
     if y.is_zero() {
@@ -84,37 +117,68 @@ fn divide<const FLOORED: bool, const WANTED: u8>(vm: &mut Machine, arguments: &[
         quotient -= IBig::ONE;
         remainder += y;
     }
-    Ok(match WANTED {
-        QUOTIENT => result(vm, quotient, arguments),
-        REMAINDER => result(vm, remainder, arguments),
+    Ok(wanted::<WANTED, _>(vm, quotient, remainder, |vm, n| {
+        result(vm, n, arguments)
+    }))
+}
+
+#[inline(always)]
+fn wanted<const WANTED: u8, T>(
+    vm: &mut Machine,
+    quotient: T,
+    remainder: T,
+    value: impl Fn(&mut Machine, T) -> Value,
+) -> Value {
+    match WANTED {
+        QUOTIENT => value(vm, quotient),
+        REMAINDER => value(vm, remainder),
         _ => {
-            let both = [quotient, remainder].map(|n| result(vm, n, arguments));
+            let both = [value(vm, quotient), value(vm, remainder)];
             vm.values(&both)
         }
-    })
+    }
 }
 
 fn is_odd(value: Value) -> Result<bool> {
-    match (value.as_fixnum(), value.as_bignum()) {
+    match (wide(value), value.as_bignum()) {
         (Some(n), _) => Ok(n & 1 == 1),
         (_, Some(big)) => Ok(big.limbs()[0] & 1 == 1),
         _ => Ok(integer(value)?.bit(0)),
     }
 }
 
+/// Stein's method, after one division that brings the two to a like size.
+#[inline]
 pub(super) fn gcd_of_fixnums(x: i64, y: i64) -> i64 {
-    if x == 0 && y == 0 {
-        0
-    } else {
-        x.unsigned_abs().gcd(y.unsigned_abs()) as i64
+    let (x, y) = (x.unsigned_abs(), y.unsigned_abs());
+    let (mut a, larger) = (x.min(y), x.max(y));
+    let Some(mut b @ 1..) = larger.checked_rem(a) else {
+        return if a == 0 { larger } else { a } as i64;
+    };
+    let twos = (a | b).trailing_zeros();
+    (a, b) = (a >> a.trailing_zeros(), b >> b.trailing_zeros());
+    while a != b {
+        (a, b) = (
+            a.min(b),
+            a.abs_diff(b) >> a.wrapping_sub(b).trailing_zeros(),
+        );
     }
+    (a << twos) as i64
+}
+
+/// Folds arguments that are all fixnums, unless `step` gives up.
+#[inline]
+fn fold_fixnums(
+    arguments: &[Value],
+    identity: i64,
+    step: impl Fn(i64, i64) -> Option<i64>,
+) -> Option<i64> {
+    (arguments.iter()).try_fold(identity, |result, next| step(result, next.as_fixnum()?))
 }
 
 fn gcd(vm: &mut Machine, arguments: &[Value]) -> Result {
-    if let [a, b] = *arguments
-        && let (Some(x), Some(y)) = (a.as_fixnum(), b.as_fixnum())
-    {
-        return Ok(vm.integer(gcd_of_fixnums(x, y)));
+    if let Some(n) = fold_fixnums(arguments, 0, |x, y| Some(gcd_of_fixnums(x, y))) {
+        return Ok(vm.integer(n));
     }
     let mut divisor = UBig::ZERO;
     for &argument in arguments {
@@ -125,6 +189,10 @@ fn gcd(vm: &mut Machine, arguments: &[Value]) -> Result {
 }
 
 fn lcm(vm: &mut Machine, arguments: &[Value]) -> Result {
+    let step = |x: i64, y: i64| x.checked_div(gcd_of_fixnums(x, y))?.checked_mul(y.abs());
+    if let Some(n) = fold_fixnums(arguments, 1, step) {
+        return Ok(vm.integer(n));
+    }
     let mut multiple = UBig::ONE;
     for &argument in arguments {
         let n = integer(argument)?.unsigned_abs();
@@ -139,6 +207,10 @@ fn lcm(vm: &mut Machine, arguments: &[Value]) -> Result {
 }
 
 fn exact_integer_sqrt(vm: &mut Machine, arguments: &[Value]) -> Result {
+    if let Some(n) = arguments[0].as_index() {
+        let root = n.isqrt();
+        return Ok(vm.values(&[root.into(), (n - root * root).into()]));
+    }
     let Some((Sign::Positive, n)) = arguments[0].to_integer().map(IBig::into_parts) else {
         return Err(Error::expected(
             "a non-negative exact integer",

@@ -2,10 +2,10 @@
 
 use dashu_ratio::RBig;
 
-use super::{any_number, parse_number, real, small};
+use super::{any_number, exact_fraction, parse_number, parts, real, small};
 use crate::heap::Value;
 use crate::machine::{Error, Machine, Result};
-use crate::number::{self, Arithmetic, ArithmeticError, Number, Real, Rounding};
+use crate::number::{self, Arithmetic, ArithmeticError, Decimal, Number, Real, Rounding};
 use crate::primitives::{Primitive, argument};
 
 /// A function of one number. It is the method of `f64` on a [`float_argument`] in `$domain`.
@@ -45,10 +45,7 @@ pub(in crate::primitives) const PRIMITIVES: &[Primitive] = &[
         None => Ok(vm.real(&any_number(a[0])?.magnitude()?)),
     }),
     Primitive::fixed("angle", 1, |vm, a| Ok(vm.real(&any_number(a[0])?.angle()?))),
-    Primitive::fixed("sqrt", 1, |vm, a| match a[0].as_flonum() {
-        Some(x @ 0.0..) => Ok(vm.flonum(x.sqrt())),
-        _ => unary(vm, a[0], Number::sqrt),
-    }),
+    Primitive::fixed("sqrt", 1, sqrt),
     elementary!("exp", exp, (..)),
     elementary!("sin", sin, (..)),
     elementary!("cos", cos, (..)),
@@ -72,12 +69,27 @@ fn unary(vm: &mut Machine, value: Value, function: fn(&Number) -> Arithmetic<Num
     Ok(vm.number(&function(&any_number(value)?)?))
 }
 
+fn sqrt(vm: &mut Machine, arguments: &[Value]) -> Result {
+    let Some(x @ 0.0..) = arguments[0].to_double() else {
+        return unary(vm, arguments[0], Number::sqrt);
+    };
+    // If a fixnum is a square, the root of its double is within a half of its own.
+    let root = (x.sqrt() + 0.5) as i64;
+    Ok(match arguments[0].as_fixnum() {
+        Some(n) if root * root == n => Value::fixnum(root),
+        _ => vm.flonum(x.sqrt()),
+    })
+}
+
 #[inline]
 fn round(vm: &mut Machine, value: Value, rounding: Rounding) -> Result {
     Ok(match value.as_flonum() {
         Some(x) => vm.flonum(rounding.apply(x)),
         None if value.is_exact_integer() => value,
-        None => vm.real(&real(value)?.round(rounding)),
+        None => match small::round_ratio(value, rounding) {
+            Some(whole) => whole,
+            None => vm.real(&real(value)?.round(rounding)),
+        },
     })
 }
 
@@ -93,7 +105,7 @@ fn exact(vm: &mut Machine, arguments: &[Value]) -> Result {
 }
 
 fn inexact(vm: &mut Machine, arguments: &[Value]) -> Result {
-    Ok(match arguments[0].to_double() {
+    Ok(match arguments[0].to_rounded() {
         Some(x) => vm.flonum(x),
         None => vm.number(&any_number(arguments[0])?.to_inexact()),
     })
@@ -101,10 +113,8 @@ fn inexact(vm: &mut Machine, arguments: &[Value]) -> Result {
 
 /// The numerator and the denominator.
 fn fraction(vm: &mut Machine, value: Value) -> Result<[Value; 2]> {
-    if let Some(ratio) = value.as_ratnum() {
-        return Ok([ratio.numerator(), ratio.denominator()]);
-    } else if value.is_exact_integer() {
-        return Ok([value, Value::fixnum(1)]);
+    if let Some(parts) = exact_fraction(value) {
+        return Ok(parts);
     }
     let ratio = value.as_flonum().and_then(|x| RBig::try_from(x).ok());
     let (numerator, denominator) = ratio
@@ -115,32 +125,31 @@ fn fraction(vm: &mut Machine, value: Value) -> Result<[Value; 2]> {
 
 fn make_rectangular(vm: &mut Machine, arguments: &[Value]) -> Result {
     let (x, y) = (arguments[0], arguments[1]);
-    if x.as_flonum().is_some() && y.as_flonum().is_some() {
+    let is_exact = |part| exact_fraction(part).is_some();
+    if x.as_flonum().is_some() && y.as_flonum().is_some()
+        || is_exact(x) && is_exact(y) && y != Value::fixnum(0)
+    {
         return Ok(vm.compnum(x, y));
     }
     Ok(vm.number(&Number::rectangular(real(x)?, real(y)?)))
-}
-
-/// The real and the imaginary part.
-fn parts(value: Value) -> Result<[Value; 2]> {
-    match value.as_compnum() {
-        Some(z) => Ok([z.real(), z.imaginary()]),
-        None if value.is_number() => Ok([value, Value::fixnum(0)]),
-        None => Err(Error::expected("a number", value)),
-    }
 }
 
 fn atan(vm: &mut Machine, arguments: &[Value]) -> Result {
     match (float_argument(arguments[0]), arguments.get(1)) {
         (Some(x), None) => Ok(vm.flonum(x.atan())),
         (None, None) => unary(vm, arguments[0], Number::atan),
-        (_, Some(&x)) => Ok(vm.real(&real(arguments[0])?.atan2(&real(x)?)?)),
+        (y, Some(&x)) => Ok(match y.zip(x.to_double()) {
+            Some((y, x)) => vm.flonum(y.atan2(x)),
+            None => vm.real(&real(arguments[0])?.atan2(&real(x)?)?),
+        }),
     }
 }
 
 fn log(vm: &mut Machine, arguments: &[Value]) -> Result {
     match (float_argument(arguments[0]), arguments.get(1)) {
         (Some(x), None) if x > 0.0 => Ok(vm.flonum(x.ln())),
+        (Some(x), Some(&base)) if x > 0.0 && base == Value::fixnum(2) => Ok(vm.flonum(x.log2())),
+        (Some(x), Some(&base)) if x > 0.0 && base == Value::fixnum(10) => Ok(vm.flonum(x.log10())),
         (_, None) => unary(vm, arguments[0], Number::log),
         (_, Some(&base)) => {
             Ok(vm.number(&any_number(arguments[0])?.log_to_base(&any_number(base)?)?))
@@ -150,12 +159,17 @@ fn log(vm: &mut Machine, arguments: &[Value]) -> Result {
 
 fn expt(vm: &mut Machine, arguments: &[Value]) -> Result {
     let (base, power) = (arguments[0], arguments[1]);
-    if let (Some(base), Some(power)) = (base.as_fixnum(), power.as_fixnum())
-        && let Some(n) = u32::try_from(power)
-            .ok()
-            .and_then(|power| base.checked_pow(power))
+    let raise =
+        |n: Value| i128::from(n.as_fixnum()?).checked_pow(power.as_index()?.try_into().ok()?);
+    if let Some(n) = raise(base) {
+        return Ok(vm.wide_integer(n));
+    } else if let Some(ratio) = base.as_ratnum()
+        && let [Some(top), Some(bottom @ 2..)] = ratio.parts().map(raise)
     {
-        return Ok(vm.integer(n));
+        let (top, bottom) = (vm.wide_integer(top), vm.wide_integer(bottom));
+        return Ok(vm.ratnum(top, bottom));
+    } else if let (Some(base @ 2..), Some(power)) = (base.as_fixnum(), power.as_flonum()) {
+        return Ok(vm.flonum((base as f64).powf(power)));
     } else if let (Some(base), Some(power)) = (base.as_flonum(), power.to_double())
         && (base >= 0.0 || f64::from(power as i32) == power)
     {
@@ -171,11 +185,10 @@ fn radix(arguments: &[Value]) -> Result<u32> {
 }
 
 fn number_to_string(vm: &mut Machine, arguments: &[Value]) -> Result {
-    let text = match (arguments[0].as_fixnum(), radix(arguments)?) {
-        (Some(n), 10) => n.to_string(),
-        (_, radix) => number::format(&any_number(arguments[0])?, radix),
-    };
-    Ok(vm.string(&text))
+    Ok(match (arguments[0].as_fixnum(), radix(arguments)?) {
+        (Some(n), 10) => vm.string(Decimal::of(n).as_str()),
+        (_, radix) => vm.string(&number::format(&any_number(arguments[0])?, radix)),
+    })
 }
 
 fn string_to_number(vm: &mut Machine, arguments: &[Value]) -> Result {

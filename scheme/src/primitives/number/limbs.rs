@@ -1,15 +1,18 @@
-//! The operations on exact integers that take linear time, done on the limbs where they lie.
+//! The operations on exact integers that take little or linear time, done on the limbs where they lie.
 //!
 //! Converting the operands to `IBig`s would cost more than such an operation does.
 
 use std::cmp::Ordering;
 
-use smallvec::SmallVec;
+use dashu_base::Sign;
+use dashu_int::IBig;
 
 use crate::heap::Value;
-use crate::machine::Machine;
+use crate::machine::{Machine, Result};
+use crate::number;
 
-type Buffer = SmallVec<[u64; 16]>;
+/// The most limbs of a result that is worked out on the stack, and of a schoolbook product.
+const SHORT: usize = 16;
 
 /// A sign and a magnitude of at least one limb, the least significant first.
 #[derive(Clone, Copy)]
@@ -32,15 +35,17 @@ impl<'a> Integer<'a> {
         Some(Integer { negative, limbs })
     }
 
-    pub(super) fn bits(self) -> usize {
+    fn bits(self) -> usize {
         64 * self.limbs.len() - self.limbs[self.limbs.len() - 1].leading_zeros() as usize
     }
 
+    #[inline]
     fn compare_magnitudes(self, other: Self) -> Ordering {
         let (a, b) = (self.limbs, other.limbs);
         (a.len().cmp(&b.len())).then_with(|| a.iter().rev().cmp(b.iter().rev()))
     }
 
+    #[inline]
     pub(super) fn compare(self, other: Self) -> Ordering {
         match (self.negative, other.negative) {
             (false, false) => self.compare_magnitudes(other),
@@ -49,6 +54,7 @@ impl<'a> Integer<'a> {
         }
     }
 
+    #[inline]
     pub(super) fn subtract(self, vm: &mut Machine, other: Self) -> Value {
         let negative = !other.negative;
         self.add(vm, Integer { negative, ..other })
@@ -59,51 +65,74 @@ impl<'a> Integer<'a> {
             Ordering::Less => (other, self),
             _ => (self, other),
         };
-        let mut sum = larger.widened();
-        if self.negative == other.negative {
-            ripple(&mut sum, smaller.limbs, u64::carrying_add);
-        } else {
-            ripple(&mut sum, smaller.limbs, u64::borrowing_sub);
-        }
-        vm.integer_from_limbs(larger.negative, &sum)
+        let (a, b) = (larger.limbs, smaller.limbs);
+        build(vm, larger.negative, a.len() + 1, |sum| {
+            if self.negative == other.negative {
+                ripple(sum, a, b, u64::carrying_add);
+            } else {
+                ripple(sum, a, b, u64::borrowing_sub);
+            }
+        })
     }
 
-    /// `None` unless one of the two has a single limb.
-    pub(super) fn multiply(self, vm: &mut Machine, other: Self) -> Option<Value> {
-        let (mut product, factor) = match (self.limbs, other.limbs) {
-            (_, &[factor]) => (self.widened(), factor),
-            (&[factor], _) => (other.widened(), factor),
-            _ => return None,
+    pub(super) fn multiply(self, vm: &mut Machine, other: Self) -> Result {
+        number::check_size(self.bits() + other.bits())?;
+        let (long, short) = match (self.limbs, other.limbs) {
+            (a, b) if a.len() < b.len() => (b, a),
+            in_order => in_order,
         };
-        let mut carry = 0;
-        for limb in &mut product {
-            (*limb, carry) = limb.carrying_mul(factor, carry);
+        let length = long.len() + short.len();
+        if short.len() > 1 && length > SHORT {
+            return Ok(vm.big_integer(&(self.to_big() * other.to_big())));
         }
-        Some(vm.integer_from_limbs(self.negative != other.negative, &product))
+        Ok(build(
+            vm,
+            self.negative != other.negative,
+            length,
+            |product| {
+                for (place, &factor) in short.iter().enumerate() {
+                    let mut carry = 0;
+                    for (sum, &limb) in product[place..].iter_mut().zip(long) {
+                        (*sum, carry) = limb.carrying_mul_add(factor, carry, *sum);
+                    }
+                    product[place + long.len()] = carry;
+                }
+            },
+        ))
     }
 
-    /// A copy of the magnitude, with room for a carry.
-    #[inline]
-    fn widened(self) -> Buffer {
-        let mut buffer = Buffer::with_capacity(self.limbs.len() + 1);
-        buffer.extend_from_slice(self.limbs);
-        buffer.push(0);
-        buffer
+    fn to_big(self) -> IBig {
+        IBig::from_sign_words(Sign::from(self.negative), self.limbs)
     }
 }
 
-/// Adds or subtracts `operand` in place, and passes the carry on for as far as it goes.
-#[inline]
-fn ripple(result: &mut [u64], operand: &[u64], step: impl Fn(u64, u64, bool) -> (u64, bool)) {
-    let (low, high) = result.split_at_mut(operand.len());
+/// The integer whose magnitude `compute` writes over `length` limbs of zeros.
+#[inline(always)]
+fn build(
+    vm: &mut Machine,
+    negative: bool,
+    length: usize,
+    compute: impl FnOnce(&mut [u64]),
+) -> Value {
+    let (mut on_stack, mut on_heap) = ([0; SHORT], Vec::new());
+    let limbs = on_stack.get_mut(..length).unwrap_or_else(|| {
+        on_heap.resize(length, 0);
+        &mut on_heap
+    });
+    compute(limbs);
+    vm.integer_from_limbs(negative, limbs)
+}
+
+/// Adds or subtracts. `b` is no longer than `a`, and the result has one more limb for the carry.
+#[inline(always)]
+fn ripple(result: &mut [u64], a: &[u64], b: &[u64], step: impl Fn(u64, u64, bool) -> (u64, bool)) {
+    let ((low, high), (a_low, a_high)) = (result.split_at_mut(b.len()), a.split_at(b.len()));
     let mut carry = false;
-    for (limb, &other) in low.iter_mut().zip(operand) {
-        (*limb, carry) = step(*limb, other, carry);
+    for ((limb, &x), &y) in low.iter_mut().zip(a_low).zip(b) {
+        (*limb, carry) = step(x, y, carry);
     }
-    for limb in high {
-        if !carry {
-            break;
-        }
-        (*limb, carry) = step(*limb, 0, carry);
+    for (limb, &x) in high.iter_mut().zip(a_high) {
+        (*limb, carry) = step(x, 0, carry);
     }
+    high[a_high.len()] = carry.into();
 }

@@ -13,9 +13,12 @@ use dashu_base::Sign;
 use dashu_int::IBig;
 use dashu_ratio::RBig;
 
-use crate::heap::{Value, View};
+use crate::heap::{Ratnum, Value, View};
 use crate::machine::{Error, Machine, Result};
 use crate::number::{self, Arithmetic, ArithmeticError, Number, Real};
+
+/// Every integer up to this magnitude is a double.
+const EXACT_IN_DOUBLE: i64 = 1 << f64::MANTISSA_DIGITS;
 
 impl From<ArithmeticError> for Error {
     fn from(error: ArithmeticError) -> Error {
@@ -24,9 +27,28 @@ impl From<ArithmeticError> for Error {
 }
 
 impl Value {
+    /// An exact integer of at most 127 bits, such as arithmetic on 64-bit words gives.
+    #[inline]
+    fn to_wide(self) -> Option<i128> {
+        if let Some(n) = self.as_fixnum() {
+            return Some(n.into());
+        }
+        let big = self.as_bignum()?;
+        let magnitude = match *big.limbs() {
+            [low] => low.into(),
+            [low, high] => i128::from(i64::try_from(high).ok()?) << 64 | i128::from(low),
+            _ => return None,
+        };
+        Some(if big.is_negative() {
+            -magnitude
+        } else {
+            magnitude
+        })
+    }
+
     #[inline]
     pub(crate) fn to_integer(self) -> Option<IBig> {
-        if let Some(n) = self.as_fixnum() {
+        if let Some(n) = self.to_wide() {
             return Some(n.into());
         }
         let big = self.as_bignum()?;
@@ -66,6 +88,19 @@ impl Value {
         self.as_flonum().or_else(|| Some(self.as_fixnum()? as f64))
     }
 
+    /// A real number as a double, if one operation rounds it.
+    #[inline]
+    fn to_rounded(self) -> Option<f64> {
+        let Some(ratio) = self.as_ratnum() else {
+            return self.to_double().or_else(|| Some(self.to_wide()? as f64));
+        };
+        let [top, bottom] = ratio
+            .parts()
+            .map(|part| part.as_fixnum().filter(|n| n.abs() <= EXACT_IN_DOUBLE));
+        Some(top? as f64 / bottom? as f64)
+    }
+
+    #[inline]
     pub(super) fn is_exact_integer(self) -> bool {
         self.as_fixnum().is_some() || self.as_bignum().is_some()
     }
@@ -103,6 +138,9 @@ impl Machine {
 
 /// As [`number::parse`], giving a value.
 pub(crate) fn parse_number(vm: &mut Machine, text: &str, radix: u32) -> Arithmetic<Option<Value>> {
+    if let Ok(n) = i64::from_str_radix(text, radix) {
+        return Ok(Some(vm.integer(n)));
+    }
     Ok(number::parse(text, radix)?.map(|number| vm.number(&number)))
 }
 
@@ -110,6 +148,27 @@ fn any_number(value: Value) -> Result<Number> {
     value
         .to_number()
         .ok_or_else(|| Error::expected("a number", value))
+}
+
+/// The real and the imaginary part.
+#[inline]
+fn parts(value: Value) -> Result<[Value; 2]> {
+    match value.as_compnum() {
+        Some(z) => Ok(z.parts()),
+        None if value.is_number() => Ok([value, Value::fixnum(0)]),
+        None => Err(Error::expected("a number", value)),
+    }
+}
+
+/// The numerator and the denominator of an exact real number.
+#[inline]
+fn exact_fraction(value: Value) -> Option<[Value; 2]> {
+    let whole = || {
+        value
+            .is_exact_integer()
+            .then_some([value, Value::fixnum(1)])
+    };
+    value.as_ratnum().map(Ratnum::parts).or_else(whole)
 }
 
 fn real(value: Value) -> Result<Real> {

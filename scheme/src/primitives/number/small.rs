@@ -7,7 +7,7 @@ use std::cmp::Ordering;
 use super::division::gcd_of_fixnums;
 use crate::heap::Value;
 use crate::machine::Machine;
-use crate::number::divide_floats;
+use crate::number::{Rounding, divide_floats};
 
 #[derive(Clone, Copy)]
 pub(super) enum Operator {
@@ -26,7 +26,7 @@ fn fraction(value: Value) -> Option<(i64, i64)> {
     }
 }
 
-#[inline]
+#[inline(always)]
 pub(super) fn operate_on_ratios(
     vm: &mut Machine,
     operator: Operator,
@@ -58,8 +58,20 @@ pub(super) fn compare_ratios(x: Value, y: Value) -> Option<Ordering> {
     Some((i128::from(a) * i128::from(d)).cmp(&(i128::from(c) * i128::from(b))))
 }
 
+pub(super) fn round_ratio(value: Value, rounding: Rounding) -> Option<Value> {
+    let (top, bottom) = fraction(value)?;
+    let (below, excess) = (top.div_euclid(bottom), top.rem_euclid(bottom));
+    let goes_up = match rounding {
+        Rounding::Floor => false,
+        Rounding::Ceiling => excess > 0,
+        Rounding::Truncate => excess > 0 && top < 0,
+        Rounding::Nearest => 2 * excess + (below & 1) > bottom,
+    };
+    Some(Value::fixnum(below + i64::from(goes_up)))
+}
+
 /// The parts of an inexact number that is not real.
-#[inline]
+#[inline(always)]
 pub(super) fn float_parts(value: Value) -> Option<(f64, f64)> {
     let z = value.as_compnum()?;
     z.real().as_flonum().zip(z.imaginary().as_flonum())
@@ -67,7 +79,7 @@ pub(super) fn float_parts(value: Value) -> Option<(f64, f64)> {
 
 /// A real operand has no imaginary part, which is not the same as having one of 0.0: that would
 /// lose the sign of a zero, and make a NaN of an infinity.
-#[inline]
+#[inline(always)]
 pub(super) fn operate_on_complex(
     vm: &mut Machine,
     operator: Operator,
