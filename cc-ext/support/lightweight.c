@@ -51,20 +51,22 @@ static void adopt(invocation *child, invocation *parent) {
   child->jump = parent->depth - jump->depth == jump->depth - jump->jump->depth ? jump->jump : parent;
 }
 
-/* The oldest frame, not older than `record`, that `known` and its ancestors know the way to. */
-static cursor nearest(const invocation *known, word record) {
+/* Moves to the oldest frame, not older than `record`, that `known` and its ancestors know the way to. */
+static inline void skip_ahead(cursor *frame, const invocation *known, word record) {
   const invocation *oldest = known;
   while (oldest->parent && oldest->parent->base < record)
     oldest = oldest->jump->base < record ? oldest->jump : oldest->parent;
 
   const cursor *best = known->owner.sp <= record ? &known->owner : &oldest->owner;
   if (oldest->owner.sp <= record && oldest->owner.sp > best->sp) best = &oldest->owner;
-  if (oldest->base < best->sp && best->sp <= record) return *best;
-  cursor caller = {.pc = oldest->pc, .fp = oldest->base};
-  const rule *stub = rule_at(caller.pc);
+  if (oldest->base < best->sp && best->sp <= record) {
+    if (best != frame) *frame = *best;
+    return;
+  }
+  const rule *stub = rule_at(oldest->pc);
   if (!stub) stop("cannot invoke an L-closure: the program has no unwind tables\n");
-  step(&caller, stub);
-  return caller;
+  frame->fp = oldest->base; /* A stub saves every register, so the step sets all the rest. */
+  step(frame, stub);
 }
 
 /* Foreign code that has had a register without saving it may have called setjmp, and a longjmp
@@ -87,24 +89,24 @@ static void take_refuge(cursor *owner, const rule *r) {
 /* Unwinds to the frame that holds the record, and returns its table of code. */
 static void *const *find_owner(invocation *self, word record) {
   if (record < self->base) stop_without_owner();
-  cursor frame = nearest(self, record);
+  cursor *frame = &self->owner;
+  skip_ahead(frame, self, record);
   for (;;) {
-    const rule *r = rule_at(frame.pc);
+    const rule *r = rule_at(frame->pc);
     if (!r)
       stop("cannot invoke an L-closure: its owner is not on this stack, or lies beyond a signal "
            "handler or code without unwind tables\n");
-    invocation *older = invocation_in(&frame, r);
-    if (record < top_of(&frame, r)) {
+    invocation *older = invocation_in(frame, r);
+    if (record < top_of(frame, r)) {
       if (older || !r->table) stop_without_owner();
-      self->owner = frame;
-      if (r->landing) take_refuge(&self->owner, r);
+      if (r->landing) take_refuge(frame, r);
       return r->table;
     }
     if (older && !self->parent) adopt(self, older);
     if (older)
-      frame = nearest(older, record);
+      skip_ahead(frame, older, record);
     else
-      step(&frame, r);
+      step(frame, r);
   }
 }
 
@@ -134,6 +136,7 @@ __attribute__((weak, visibility("hidden"))) void __cc_ext_lightweight_aim(invoca
  * invocation from one turn to the next, and so carries on from the last owner. */
 __attribute__((weak, visibility("hidden"))) void __cc_ext_lightweight_open(invocation *self,
                                                                            word closure, word base) {
+  static _Thread_local word highest_base; /* no invocation of this thread lies beyond it */
   int is_new = self->base != base;
   if (is_new) {
     self->base = base;
@@ -142,7 +145,9 @@ __attribute__((weak, visibility("hidden"))) void __cc_ext_lightweight_open(invoc
     self->parent = 0;
     self->jump = self;
     self->depth = 0;
+    if (base > highest_base) highest_base = base;
   }
   __cc_ext_lightweight_aim(self, closure);
-  if (is_new && !self->parent && self->owner.sp) look_for_parent(self);
+  if (is_new && !self->parent && self->owner.sp && self->owner.sp < highest_base)
+    look_for_parent(self);
 }

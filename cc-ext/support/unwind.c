@@ -183,13 +183,25 @@ static int find_rule(word pc, rule *found) {
          (found->base == STACK_POINTER || found->base == followed[FRAME_POINTER]);
 }
 
+/* A rule may be in any of several places in a row. With only one, two return addresses of a hot walk
+ * would sometimes evict each other, depending on where the program was loaded. */
+enum { CACHE_BITS = 6, PLACES = 8 };
+static _Thread_local rule cache[(1 << CACHE_BITS) + PLACES - 1];
+
+static __attribute__((noinline)) const rule *rule_among(rule *places, word pc) {
+  static _Thread_local unsigned turn;
+  rule *place = places;
+  while (place < places + PLACES && place->pc && place->pc != pc) place++;
+  if (place == places + PLACES) place = &places[turn++ % PLACES];
+  if (pc && (place->pc == pc || find_rule(pc, place))) return place;
+  place->pc = 0;
+  return 0;
+}
+
 /* The rule for a return address, or null. It lasts until the next call. */
 static inline const rule *rule_at(word pc) {
-  static _Thread_local rule cache[64];
-  rule *cached = &cache[pc * 0x9e3779b97f4a7c15 >> 58];
-  if (cached->pc == pc || find_rule(pc, cached)) return cached;
-  cached->pc = 0;
-  return 0;
+  rule *first = &cache[pc * 0x9e3779b97f4a7c15 >> (64 - CACHE_BITS)];
+  return first->pc == pc && pc ? first : rule_among(first, pc);
 }
 
 static inline word top_of(const cursor *frame, const rule *r) {
@@ -199,8 +211,10 @@ static inline word top_of(const cursor *frame, const rule *r) {
 /* Moves the cursor to the frame's caller. */
 static inline void step(cursor *frame, const rule *r) {
   word top = frame->sp = top_of(frame, r);
-  for (int i = 0; i < LENT; i++)
-    if (r->saved[i]) frame->homes[i] = (word *)(top + r->saved[i]);
+  for (unsigned left = r->untouched ^ ((1 << LENT) - 1); left; left &= left - 1) {
+    int i = __builtin_ctz(left);
+    frame->homes[i] = (word *)(top + r->saved[i]);
+  }
   if (r->saved[FRAME_POINTER]) frame->fp = *(word *)(top + r->saved[FRAME_POINTER]);
   frame->exposed = (frame->exposed & r->untouched) | r->exposes;
   frame->pc_offset = r->saved[RETURN_ADDRESS];
