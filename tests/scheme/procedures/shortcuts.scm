@@ -63,6 +63,15 @@
                '(128 448 449 512 513 960 1024))
        ())
 
+(check (truncate/ (- (expt 10 50) 1) (expt 10 18)) 99999999999999999999999999999999 999999999999999999)
+(check (truncate/ (- -7 (expt 10 40)) 10) -1000000000000000000000000000000000000000 -7)
+(check (floor/ (- -7 (expt 10 40)) 10) -1000000000000000000000000000000000000001 3)
+(check (map (lambda (bits) (remainder (expt 2 bits) 7)) '(1023 1024)) (1 2))
+(define sparse (+ (expt 2 200) 5))
+(check (list (bitwise-and sparse 6) (bitwise-and (expt 2 199) sparse) (bitwise-and (- sparse) 7)) (4 0 3))
+(check (map (lambda (index) (bit-set? index sparse)) '(0 1 199 200 256)) (#t #f #f #t #f))
+(check (map integer-length (list (expt 2 200) (- (expt 2 200)))) (201 200))
+
 (check (list (gcd 0 0) (gcd 0 -4) (gcd 12 -18 8) (gcd (- (expt 2 60)) 0) (lcm 0 0) (lcm -4 6 0) (lcm -4 6 5)
              (lcm (expt 2 40) (expt 3 30)))
        (0 4 2 1152921504606846976 0 0 60 226379693794030958489370624))

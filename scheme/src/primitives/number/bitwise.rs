@@ -6,6 +6,7 @@ use dashu_base::{BitTest, Sign, UnsignedAbs};
 use dashu_int::{IBig, UBig};
 
 use super::exact_integer;
+use super::limbs::Integer;
 use crate::heap::Value;
 use crate::machine::{Machine, Result};
 use crate::number;
@@ -29,14 +30,8 @@ pub(in crate::primitives) const PRIMITIVES: &[Primitive] = &[
         Some(n) => Ok((n.max(!n).count_ones() as usize).into()),
         None => Ok(significant_bits(a[0])?.count_ones().into()),
     }),
-    Primitive::fixed("integer-length", 1, |_, a| match a[0].to_wide() {
-        Some(n) => Ok(((i128::BITS - n.max(!n).leading_zeros()) as usize).into()),
-        None => Ok(significant_bits(a[0])?.bit_len().into()),
-    }),
-    Primitive::fixed("bit-set?", 2, |_, a| match a[1].to_wide() {
-        Some(n) => Ok((n >> argument::count(a[0])?.min(127) & 1 == 1).into()),
-        None => Ok(exact_integer(a[1])?.bit(argument::count(a[0])?).into()),
-    }),
+    Primitive::fixed("integer-length", 1, integer_length),
+    Primitive::fixed("bit-set?", 2, is_bit_set),
     Primitive::fixed("first-set-bit", 1, first_set_bit),
 ];
 
@@ -59,6 +54,13 @@ fn fold(
 }
 
 fn and(vm: &mut Machine, arguments: &[Value]) -> Result {
+    if let [a, b] = *arguments
+        && (a.to_wide().is_none() || b.to_wide().is_none())
+        && let (Some(x), Some(y)) = (Integer::of(a, &mut 0), Integer::of(b, &mut 0))
+        && let Some(common) = x.and(vm, y)
+    {
+        return Ok(common);
+    }
     fold(vm, arguments, -1, i128::bitand, IBig::bitand)
 }
 
@@ -108,6 +110,27 @@ fn shift(vm: &mut Machine, value: Value, left: i64) -> Result {
 fn significant_bits(value: Value) -> Result<UBig> {
     let n = exact_integer(value)?;
     Ok(if n.sign() == Sign::Negative { !n } else { n }.unsigned_abs())
+}
+
+fn integer_length(_: &mut Machine, arguments: &[Value]) -> Result {
+    let length = match (arguments[0].to_wide(), Integer::of(arguments[0], &mut 0)) {
+        (Some(n), _) => (i128::BITS - n.max(!n).leading_zeros()) as usize,
+        (_, Some(n)) if n.natural().is_some() => n.bits(),
+        _ => significant_bits(arguments[0])?.bit_len(),
+    };
+    Ok(length.into())
+}
+
+fn is_bit_set(_: &mut Machine, arguments: &[Value]) -> Result {
+    let (index, value) = (argument::count(arguments[0])?, arguments[1]);
+    let is_set = if let Some(n) = value.to_wide() {
+        n >> index.min(127) & 1 == 1
+    } else if let Some(limbs) = Integer::of(value, &mut 0).and_then(Integer::natural) {
+        (limbs.get(index / 64)).is_some_and(|limb| limb >> (index % 64) & 1 == 1)
+    } else {
+        exact_integer(value)?.bit(index)
+    };
+    Ok(is_set.into())
 }
 
 fn first_set_bit(_: &mut Machine, arguments: &[Value]) -> Result {

@@ -6,6 +6,7 @@ use dashu_base::{BitTest, DivRem, Gcd, Sign, SquareRootRem, UnsignedAbs};
 use dashu_int::{IBig, UBig};
 
 use super::EXACT_IN_DOUBLE;
+use super::limbs::Integer;
 use crate::heap::Value;
 use crate::machine::{Error, Machine, Result};
 use crate::number::{self, ArithmeticError, Real};
@@ -103,6 +104,13 @@ fn divide<const FLOORED: bool, const WANTED: u8>(vm: &mut Machine, arguments: &[
         return Ok(wanted::<WANTED, _>(vm, quotient, remainder, |vm, n| {
             wide_result(vm, n, arguments)
         }));
+    }
+    if let Some(x) = Integer::of(arguments[0], &mut 0)
+        && let Some(y @ 1..) = arguments[1].as_index()
+        && (!FLOORED || x.natural().is_some())
+        && let Some((quotient, remainder)) = x.divide(vm, y as u64)
+    {
+        return Ok(wanted::<WANTED, _>(vm, quotient, remainder, |_, n| n));
     }
     let (x, y) = (integer(arguments[0])?, integer(arguments[1])?);
     if y.is_zero() {

@@ -35,7 +35,7 @@ impl<'a> Integer<'a> {
         Some(Integer { negative, limbs })
     }
 
-    fn bits(self) -> usize {
+    pub(super) fn bits(self) -> usize {
         64 * self.limbs.len() - self.limbs[self.limbs.len() - 1].leading_zeros() as usize
     }
 
@@ -99,6 +99,37 @@ impl<'a> Integer<'a> {
                 }
             },
         ))
+    }
+
+    /// The truncated quotient and the remainder, unless the dividend is long: `IBig` then gains
+    /// more by its reciprocal than the conversion costs. The divisor is a positive fixnum.
+    pub(super) fn divide(self, vm: &mut Machine, divisor: u64) -> Option<(Value, Value)> {
+        let (mut remainder, divisor) = (0, u128::from(divisor));
+        let length = Some(self.limbs.len()).filter(|&length| length <= SHORT)?;
+        let quotient = build(vm, self.negative, length, |quotient| {
+            for (digit, &limb) in quotient.iter_mut().zip(self.limbs).rev() {
+                let part = u128::from(remainder) << 64 | u128::from(limb);
+                *digit = (part / divisor) as u64;
+                remainder = limb.wrapping_sub(digit.wrapping_mul(divisor as u64));
+            }
+        });
+        Some((quotient, vm.integer_from_limbs(self.negative, &[remainder])))
+    }
+
+    /// The limbs, unless the integer is negative and so has other bits than they do.
+    #[inline]
+    pub(super) fn natural(self) -> Option<&'a [u64]> {
+        (!self.negative).then_some(self.limbs)
+    }
+
+    /// `bitwise-and` of two integers that are not negative.
+    pub(super) fn and(self, vm: &mut Machine, other: Self) -> Option<Value> {
+        let (a, b) = (self.natural()?, other.natural()?);
+        Some(build(vm, false, a.len().min(b.len()), |common| {
+            for ((limb, x), y) in common.iter_mut().zip(a).zip(b) {
+                *limb = x & y;
+            }
+        }))
     }
 
     fn to_big(self) -> IBig {
