@@ -94,6 +94,13 @@ static inline const instruction *entry_point(machine *vm, const instruction *pc,
   return &irregular_entry;
 }
 
+/* Tells the native tier whether the calls at a site all run the same code. */
+static inline void note_callee(const site *at, value callee) {
+  if (unlikely(!has_tag(callee, TAG_PROCEDURE))) return;
+  word code = as_procedure(callee)->code, seen = at->callee;
+  if (unlikely(seen != code && seen != 1)) ((site *)at)->callee = seen ? 1 : code;
+}
+
 /* Fills a frame with the callee and the arguments whose slots pc->packed lists. All are read before
  * any is written, because in a tail call the two frames are one. `count` is a constant. */
 static inline __attribute__((always_inline)) void
@@ -139,6 +146,7 @@ static void buffer_operands(machine *vm, const site *at, const value *slots) {
   for (size_t i = 0; i < at->operand_count; i++) vm->arguments[i] = slots[at->operands[i]];
   vm->argument_count = at->operand_count;
   vm->caller = at;
+  note_callee(at, vm->arguments[0]);
 }
 
 HANDLER(op_call_many) {

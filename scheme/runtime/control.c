@@ -12,23 +12,44 @@ typedef struct {
   value depth;
 } continuation;
 
-/* The body of call/cc. pc->place holds the code of continuations. */
-HANDLER(op_call_cc) {
-  if (unlikely(!has_tag(slots[1], TAG_PROCEDURE))) DEFER_TO(op_perform);
-  capture(vm, older, 0);
-
+/* Captures the frames from `newest` on, and returns the procedure that goes back to them. */
+static inline value make_continuation(machine *vm, scanner newest, const value *code) {
+  if (newest != vm->bottom || unlikely(vm->tracing))
+    capture(vm, newest, 0);
+  else
+    ms_count_capture(vm, 0);
   continuation *k = allocate_now(vm, sizeof(continuation));
   k->header = make_header(KIND_PROCEDURE, sizeof(continuation) / sizeof(word) - 1);
-  k->code = *pc->place;
+  k->code = *code;
   k->frames = vm->continuation;
   k->offset = vm->continuation_offset;
   k->winds = vm->winds;
   k->handlers = vm->handlers;
   k->depth = fixnum(vm->depth);
+  return (word)k + TAG_PROCEDURE;
+}
 
-  vm->arguments[0] = slots[1];
-  vm->arguments[1] = (word)k + TAG_PROCEDURE;
+static inline value call_on_empty_stack(machine *vm, value callee, value argument) {
+  vm->arguments[0] = callee;
+  vm->arguments[1] = argument;
   vm->argument_count = 2;
+  return unwind(vm);
+}
+
+/* The body of call/cc. pc->place holds the code of continuations. */
+HANDLER(op_call_cc) {
+  if (unlikely(!has_tag(slots[1], TAG_PROCEDURE))) DEFER_TO(op_perform);
+  value k = make_continuation(vm, older, pc->place);
+  return call_on_empty_stack(vm, slots[1], k);
+}
+
+/* Abandons the frames from `newest` on, and returns `result` to those of `k`. */
+static inline value return_to(machine *vm, const continuation *k, scanner newest, value result) {
+  vm->continuation = k->frames;
+  vm->continuation_offset = k->offset;
+  vm->handlers = k->handlers;
+  if (newest == vm->bottom) return result;
+  vm->result = result;
   return unwind(vm);
 }
 
@@ -48,28 +69,25 @@ HANDLER(op_continue) {
     vm->argument_count = 4;
     DEFER_TO(apply_arguments);
   }
-  vm->continuation = k->frames;
-  vm->continuation_offset = k->offset;
-  vm->handlers = k->handlers;
-  if (older == vm->bottom) return slots[1];
-  vm->result = slots[1];
-  return unwind(vm);
+  return return_to(vm, k, older, slots[1]);
 }
 
 /* Takes the newest frame off vm->continuation, and runs it as if its call had returned `result`. */
 static inline value resume_in(machine *vm, value *slots, const site *at, value result) {
   const chunk *saved = as_chunk(vm->continuation);
-  const word *from = saved->words + fixnum_value(vm->continuation_offset) + 1;
-  FOR_EACH_LIVE(i, at) slots[i] = *from++;
-  slots[at->result] = result;
-
-  size_t offset = from - saved->words;
-  if (offset < chunk_words(saved)) {
-    vm->continuation_offset = fixnum(offset);
+  size_t start = fixnum_value(vm->continuation_offset) + 1, end = start + at->live_count;
+  if (end < chunk_words(saved)) {
+    vm->continuation_offset = fixnum(end);
   } else {
     vm->continuation = saved->older;
     vm->continuation_offset = saved->older_offset;
   }
+
+  const word *from = saved->words + start;
+  if (at->native_resume) return at->native_resume(result, from, slots, vm->bottom);
+  if (unlikely(--((site *)at)->resumptions < 0)) ms_compile_resumption(vm, at);
+  FOR_EACH_LIVE(i, at) slots[i] = *from++;
+  slots[at->result] = result;
   return at->resume->run(vm, at->resume, slots, vm->bottom);
 }
 
@@ -78,12 +96,25 @@ static __attribute__((noinline)) value resume_wide(machine *vm, const site *at, 
   return resume_in(vm, slots, at, result);
 }
 
+static inline bool takes_one(value callee) {
+  return has_tag(callee, TAG_PROCEDURE) && as_clause(as_procedure(callee)->code)->regular_count == 1;
+}
+
+/* Makes a regular call in the way of native code, which suits a callee of either tier. */
+static inline value call_with_one(scanner older, value callee, value argument) {
+  return as_clause(as_procedure(callee)->code)->native(older, callee, argument, 0, 0, 0);
+}
+
 /* Does what `unwind` says, and returns when the whole continuation has been used up. */
 static value drive(machine *vm) {
   value slots[FRAME_SLOTS], result;
   vm->wide_slots = NULL;
   if (unlikely(vm->area.collection_wanted) && !collect(vm, vm->bottom)) {
     result = raise_pending(vm, NULL, slots, vm->bottom);
+  } else if (vm->argument_count == 2 && takes_one(vm->arguments[0])) {
+    vm->argument_count = 0;
+    vm->caller = NULL;
+    result = call_with_one(vm->bottom, vm->arguments[0], vm->arguments[1]);
   } else if (vm->argument_count) {
     result = apply_arguments(vm, NULL, slots, vm->bottom);
   } else {

@@ -31,6 +31,7 @@ HANDLER(COUNTED(op_call_slot)) {
       return older;
     }
     value callee = slots[pc->number];
+    note_callee(pc->site, callee);
     pass_arguments(frame, callee, slots, pc, COUNT);
     const instruction *entry = entry_point(vm, pc, callee, frame, COUNT);
     result = entry->run(vm, entry, frame, scan);
@@ -47,6 +48,7 @@ HANDLER(COUNTED(op_tail_call)) {
 
 HANDLER(COUNTED(op_tail_call_slot)) {
   value callee = slots[pc->number];
+  note_callee(pc->site, callee);
   pass_arguments(slots, callee, slots, pc, COUNT);
   GO_TO(entry_point(vm, pc, callee, slots, COUNT));
 }

@@ -37,6 +37,9 @@ typedef value (*handler)(machine *vm, const instruction *pc, value *slots, scann
 typedef value (*native_procedure)(scanner older, value self, value a1, value a2, value a3,
                                   value a4);
 
+/* Goes on with a captured frame whose live slots are at `saved`. `slots` is room for the frame. */
+typedef value (*native_resumption)(value result, const word *saved, value *slots, scanner older);
+
 /* The collector's state of inline allocation and of the write barrier: mclosure_gc::Area. */
 struct area {
   word next, limit;
@@ -105,6 +108,7 @@ const instruction *ms_assemble(machine *vm, value code);
 /* The native tier. */
 const instruction *ms_compile_procedure(machine *vm, const clause *hot);
 void ms_compile_loop(machine *vm, const site *at, const instruction *head);
+void ms_compile_resumption(machine *vm, const site *at);
 void ms_note_exit(machine *vm, const frame_map *map);
 
 /* --trace-walk. */

@@ -71,7 +71,8 @@ HANDLER(op_loop_head) {
  * limit clears them away. */
 
 /* Stands in for the native code of a procedure that has none, or that has reached the limit. */
-value ms_call_interpreted(scanner older, value callee, value a1, value a2, value a3, value a4) {
+__attribute__((noinline)) value ms_call_interpreted(scanner older, value callee, value a1, value a2,
+                                                    value a3, value a4) {
   const clause *first = as_clause(as_procedure(callee)->code);
   machine *vm = first->vm;
   value slots[FRAME_SLOTS];
@@ -81,6 +82,26 @@ value ms_call_interpreted(scanner older, value callee, value a1, value a2, value
     return first->body->run(vm, first->body, slots, older);
   vm->argument_count = 1 + first->regular_count;
   return enter_irregularly(vm, NULL, slots, older);
+}
+
+/* The native code of call/cc, once it is hot. */
+value ms_call_cc(scanner older, value self, value receiver, value a2, value a3, value a4) {
+  const clause *own = as_clause(as_procedure(self)->code);
+  machine *vm = own->vm;
+  if (unlikely(!takes_one(receiver))) return ms_call_interpreted(older, self, receiver, 0, 0, 0);
+  value callee __attribute__((gc_unscanned)) = receiver; /* A capture moves nothing. */
+  value k = make_continuation(vm, older, own->body->place);
+  if (older == vm->bottom && !vm->area.collection_wanted) return call_with_one(older, callee, k);
+  return call_on_empty_stack(vm, callee, k);
+}
+
+/* That of continuations. */
+value ms_continue(scanner older, value self, value result, value a2, value a3, value a4) {
+  const continuation *k = (continuation *)as_procedure(self);
+  machine *vm = as_clause(k->code)->vm;
+  if (unlikely(k->depth != fixnum(vm->depth) || k->winds != vm->winds || vm->interrupted))
+    return ms_call_interpreted(older, self, result, 0, 0, 0);
+  return return_to(vm, k, older, result);
 }
 
 /* Any other call. The caller has put the callee in vm->arguments, and set their count. */
@@ -104,12 +125,43 @@ value ms_perform_for_native(machine *vm, const site *at, value *slots, scanner f
   return likely(result != FAILED) ? result : raise_above(vm, frame);
 }
 
+/* Native code has called a leaf primitive, which has failed or left a collection due. Its result is
+ * in vm->result. */
+static value finish_leaf(machine *vm, const instruction *pc, value *slots, scanner older) {
+  void *scan mclosure(visitor visit) {
+    visit(pc->site, slots);
+    return older;
+  }
+  value result = vm->result;
+  vm->result = FALSE;
+  vm->frames = scan;
+  return finish_for_rust(vm, pc->site, slots, result);
+}
+
+/* The ends of op_perform and perform_test, after such a call. */
+value ms_finish_primitive(machine *vm, const instruction *pc, value *slots, scanner older) {
+  value result = finish_leaf(vm, pc, slots, older);
+  if (unlikely(result == FAILED)) DEFER_TO(fail);
+  YIELD(result);
+}
+
+value ms_finish_test(machine *vm, const instruction *pc, value *slots, scanner older) {
+  value result = finish_leaf(vm, pc, slots, older);
+  if (unlikely(result == FAILED)) DEFER_TO(fail);
+  if ((result != FALSE) == pc->a) GO_TO(pc->target);
+  NEXT();
+}
+
 /* Native code that meets what it was not compiled for puts its slots in vm->spill, and tail-calls
  * one of the last two functions below with a map in place of `pc`. The interpreter finishes the
  * procedure, and first any that were inlined into it. */
 
 static void unspill(machine *vm, const level *from, value *slots) {
   for (size_t i = 0; i < from->size; i++) slots[i] = vm->spill[from->base + i];
+}
+
+static handler first_handler(const frame_map *map) {
+  return map->finish ? map->finish : map->resume->run;
 }
 
 /* Finishes the call that the frame at level `depth` has made. */
@@ -123,7 +175,7 @@ static value finish_inlined(machine *vm, const frame_map *map, size_t depth, val
   }
   const level *callee = &map->levels[depth + 1];
   unspill(vm, callee, frame);
-  if (depth + 2 == map->count) return map->resume->run(vm, map->resume, frame, scan);
+  if (depth + 2 == map->count) return first_handler(map)(vm, map->resume, frame, scan);
   const site *inner = callee->at;
   value result = finish_inlined(vm, map, depth + 1, frame, scan);
   frame[inner->result] = result;
@@ -135,7 +187,10 @@ value ms_leave_loop(machine *vm, const instruction *pc, value *slots, scanner ol
   const frame_map *map = (const frame_map *)pc;
   ms_note_exit(vm, map);
   unspill(vm, map->levels, slots);
-  if (map->count == 1) GO_TO(map->resume);
+  if (map->count == 1) {
+    pc = map->resume;
+    DEFER_TO(first_handler(map));
+  }
   const site *at = map->levels[0].at;
   value result = finish_inlined(vm, map, 0, slots, older);
   slots[at->result] = result;

@@ -1,7 +1,9 @@
 //! Lays out instructions and their sites, and links them by address.
 
 use std::ptr;
+use std::sync::LazyLock;
 
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::code::Code;
@@ -27,9 +29,18 @@ pub(super) fn instruction(op: Op, variant: usize, operands: [u16; 4], first: usi
 
 /// The opcode and variant of an instruction.
 pub(crate) fn decode(instruction: &Instruction) -> Option<(Op, usize)> {
-    OPCODES.iter().zip(&ms_handlers).find_map(|(entry, row)| {
-        Some((entry.0, row.iter().position(|&run| run == instruction.run)?))
-    })
+    static BY_HANDLER: LazyLock<FxHashMap<usize, (Op, usize)>> = LazyLock::new(|| {
+        let variants = |(entry, row): (&(Op, _, _), &'static [usize; VARIANTS])| {
+            let op = entry.0;
+            (row.iter().enumerate()).map(move |(variant, &run)| (run, (op, variant)))
+        };
+        OPCODES
+            .iter()
+            .zip(&ms_handlers)
+            .flat_map(variants)
+            .collect()
+    });
+    BY_HANDLER.get(&instruction.run).copied()
 }
 
 /// One choice of instructions for a clause. Its parts point into each other, and so never grow once
@@ -89,12 +100,21 @@ pub(super) struct SitePlan<'a> {
 #[derive(Default)]
 pub(super) struct Assembler {
     pub(super) version: Version,
+    /// How often a frame is resumed at one site before that is hot.
+    resumptions: i32,
     jumps: Vec<(usize, Destination)>,
     /// For each site, its instruction, and where its mask and its operands begin.
     site_parts: Vec<[usize; 3]>,
 }
 
 impl Assembler {
+    pub(super) fn new(heat: Option<isize>) -> Assembler {
+        Assembler {
+            resumptions: heat.map_or(i32::MAX, |heat| heat as i32),
+            ..Assembler::default()
+        }
+    }
+
     /// The index of the next instruction.
     pub(super) fn here(&self) -> usize {
         self.version.instructions.len()
@@ -138,6 +158,9 @@ impl Assembler {
             frame_size: code.frame_size,
             result: plan.result,
             saw_flonum: false.into(),
+            callee: 0.into(),
+            native_resume: 0.into(),
+            resumptions: self.resumptions.into(),
         };
         version.sites.push(Site {
             head,

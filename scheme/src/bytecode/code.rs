@@ -138,6 +138,8 @@ pub(crate) struct Code {
     /// The last is current. Frames may still be suspended in the others.
     pub(super) versions: RefCell<Vec<Version>>,
     next: Value,
+    /// Whether it is the `next` of another clause.
+    pub(super) is_later: cell::Cell<bool>,
     constants: Box<[cell::Cell<Value>]>,
     scopes: Vec<Scope>,
     /// The body until the first call, while it counts calls, and once it has machine code.
@@ -145,8 +147,14 @@ pub(crate) struct Code {
     pub(crate) tier: Tier,
 }
 
-/// For the address of each global variable, the code that has inlined its value.
-pub(crate) type Dependents = Rc<RefCell<FxHashMap<usize, FxHashSet<*const Code>>>>;
+/// What is known of the live code objects. Each withdraws when it dies.
+#[derive(Default)]
+pub(crate) struct Registry {
+    /// For the address of each global variable, the code that has inlined its value.
+    dependents: FxHashMap<usize, FxHashSet<*const Code>>,
+    /// The bits of those that have been called.
+    assembled: FxHashSet<usize>,
+}
 
 pub(super) fn clause_of(object: Value) -> *mut Clause {
     let object = object.as_object(Kind::Code).expect("a code object");
@@ -159,6 +167,14 @@ impl Machine {
         let size = plan.steps.len() * size_of::<Step>() + plan.constants.len() * WORD;
         self.heap.add_external(size_of::<Code>() + size);
         let arity = plan.arity;
+        if plan.next.is_true() {
+            Code::of(plan.next).is_later.set(true);
+        }
+        for step in &plan.steps {
+            if let Step::Assign(cell, ..) = step {
+                self.native.note_assignment(plan.constants[cell.0 as usize]);
+            }
+        }
         let owner = Box::into_raw(Box::new(Code {
             name: plan.name,
             arity,
@@ -169,6 +185,7 @@ impl Machine {
             object,
             versions: RefCell::default(),
             next: plan.next,
+            is_later: false.into(),
             constants: plan.constants.into_iter().map(cell::Cell::new).collect(),
             scopes: plan.scopes,
             stub: instruction(Op::Assemble, 0, [0; 4], object.bits()).into(),
@@ -176,7 +193,7 @@ impl Machine {
         }));
         let is_buffered = arity.passing == Passing::Buffered || arity.slots() > FRAME_SLOTS;
         let is_regular = arity.passing == Passing::Fixed && !is_buffered;
-        let dependents = Rc::clone(&self.dependents);
+        let registry = Rc::clone(&self.registry);
         // SAFETY: the object has the size of a clause. It is the only owner of the box, which is
         // freed when the object has died.
         unsafe {
@@ -193,7 +210,7 @@ impl Machine {
                 is_buffered,
                 owner,
             });
-            let release = move || Box::from_raw(owner).withdraw_from(&dependents);
+            let release = move || Box::from_raw(owner).withdraw_from(&mut registry.borrow_mut());
             self.heap.on_death(object.bits(), release);
         }
         object
@@ -212,20 +229,31 @@ impl Machine {
         self.heap.add_external(version.size());
         versions.push(version);
         drop(versions);
+        self.registry
+            .borrow_mut()
+            .assembled
+            .insert(code.object.bits());
         code.interpret(heat)
+    }
+
+    /// The code object with these bits, if there is one and it has been called.
+    pub(crate) fn live_code<'a>(&self, bits: usize) -> Option<&'a Code> {
+        let is_live = self.registry.borrow().assembled.contains(&bits);
+        // SAFETY: the bits are those of an object that has not died.
+        is_live.then(|| Code::of(unsafe { Value::from_bits(bits) }))
     }
 
     /// Has `code` compiled again when the value of `cell` changes.
     pub(crate) fn rely_on(&mut self, cell: Cell, code: &Code) {
         cell.set_state(self, CellState::Inlined);
-        let mut dependents = self.dependents.borrow_mut();
+        let dependents = &mut self.registry.borrow_mut().dependents;
         (dependents.entry(cell.place() as usize).or_default()).insert(code);
     }
 
     /// Makes all code that has inlined the value of `cell` call it instead, in running frames too.
     pub(crate) fn forget_inlined(&mut self, cell: Cell) {
         let key = cell.place() as usize;
-        let dependents = self.dependents.borrow_mut().remove(&key);
+        let dependents = self.registry.borrow_mut().dependents.remove(&key);
         for code in dependents.into_iter().flatten() {
             // SAFETY: code withdraws from the table when it dies.
             let code = unsafe { &*code };
@@ -260,8 +288,9 @@ impl Code {
         }
     }
 
-    fn withdraw_from(&self, dependents: &Dependents) {
-        let mut dependents = dependents.borrow_mut();
+    fn withdraw_from(&self, registry: &mut Registry) {
+        registry.assembled.remove(&self.object.bits());
+        let dependents = &mut registry.dependents;
         let mut assumed = self.tier.assumed();
         assumed.extend((self.versions.borrow().first().iter()).flat_map(|first| &first.assumed));
         for cell in assumed {

@@ -25,8 +25,8 @@ mod tiers;
 
 pub(crate) use assemble::decode;
 pub(crate) use builtin::{Builtins, RecordOperation};
-pub(crate) use code::{Code, Dependents, Origin};
-pub(crate) use site::{Site, live_slots};
+pub(crate) use code::{Code, Origin, Registry};
+pub(crate) use site::{Site, Source, live_slots};
 
 use crate::core::Unit;
 use crate::machine::{Machine, Result};

@@ -35,7 +35,7 @@ pub(super) enum Action {
 }
 
 #[derive(Clone, Copy)]
-pub(super) enum Source {
+pub(crate) enum Source {
     Slot(Slot),
     Place(*const Value),
 }
@@ -67,14 +67,21 @@ impl Site {
         unsafe { std::slice::from_raw_parts(self.head.live, words) }
     }
 
+    /// Gives the frames that are resumed here their machine code, or else the count after which
+    /// that is hot.
+    pub(crate) fn set_resumption(&self, address: usize, count: i32) {
+        self.head.native_resume.set(address);
+        self.head.resumptions.set(count);
+    }
+
     pub(crate) fn saw_flonum(&self) -> bool {
         self.head.saw_flonum.get()
     }
 
-    /// The primitive's name and the slot, if this is the call of one with one argument.
-    pub(crate) fn unary_primitive(&self) -> Option<(&'static str, Slot)> {
-        match (self.action, &self.arguments[..]) {
-            (Action::Primitive(primitive), &[Source::Slot(slot)]) => Some((primitive.name, slot)),
+    /// The primitive and its arguments, if the general case of the instruction is to call one.
+    pub(crate) fn primitive_call(&self) -> Option<(&'static Primitive, &[Source])> {
+        match self.action {
+            Action::Primitive(primitive) => Some((primitive, &self.arguments)),
             _ => None,
         }
     }
@@ -112,15 +119,16 @@ impl Site {
             }
         };
         self.was_performed.set(true);
-        match self.arguments.as_slice() {
-            [x] => {
-                let x = fetch(x);
-                if x.bits() & layout::TAG_MASK == layout::TAG_FLONUM {
-                    self.head.saw_flonum.set(true);
-                }
-                self.act(vm, &[x])
+        let noted = |source: &Source| {
+            let value = fetch(source);
+            if value.bits() & layout::TAG_MASK == layout::TAG_FLONUM {
+                self.head.saw_flonum.set(true);
             }
-            [x, y] => self.act(vm, &[fetch(x), fetch(y)]),
+            value
+        };
+        match self.arguments.as_slice() {
+            [x] => self.act(vm, &[noted(x)]),
+            [x, y] => self.act(vm, &[noted(x), noted(y)]),
             [x, y, z] => self.act(vm, &[fetch(x), fetch(y), fetch(z)]),
             [] => self.act(vm, &[]),
             many => self.act(vm, &SmallVec::<[_; 8]>::from_iter(many.iter().map(fetch))),

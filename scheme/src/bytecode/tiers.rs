@@ -1,12 +1,12 @@
 //! What the native tier needs of a code object: its instructions, and the switches that send calls
 //! and loops to one tier or the other.
 
-use super::assemble::instruction;
+use super::assemble::{decode, instruction};
 use super::code::{Code, clause_of};
 use super::flow::Liveness;
 use super::opcodes::Op;
 use crate::heap::{Cell, Value};
-use crate::machine::{Instruction, ms_call_interpreted};
+use crate::machine::{Clause, Instruction, ms_call_interpreted};
 
 impl Code {
     /// The current instructions; none before the first call.
@@ -46,8 +46,29 @@ impl Code {
 
     /// Whether a call with the right number of arguments may go straight to the body.
     pub(crate) fn is_regular(&self) -> bool {
-        // SAFETY: the object is alive.
-        unsafe { (*clause_of(self.object)).regular_count != usize::MAX }
+        self.clause().regular_count != usize::MAX
+    }
+
+    pub(crate) fn is_first_clause(&self) -> bool {
+        !self.is_later.get()
+    }
+
+    /// The clause, from this one on, that a call enters, if that takes its arguments in slots.
+    pub(crate) fn clause_for(&self, count: usize) -> Option<&Code> {
+        let accepts = |code: &&Code| (code.arity.least..=code.arity.most).contains(&count);
+        self.clauses()
+            .find(accepts)
+            .filter(|code| !code.clause().is_buffered)
+    }
+
+    /// What is left of the count from which it is compiled.
+    pub(crate) fn heat(&self) -> isize {
+        self.clause().heat
+    }
+
+    fn clause(&self) -> &Clause {
+        // SAFETY: the object is alive, and the evaluator is not running.
+        unsafe { &*clause_of(self.object) }
     }
 
     fn set_body(&self, body: *const Instruction, native: usize) -> *const Instruction {
@@ -78,12 +99,37 @@ impl Code {
         self.set_body(self.stub.as_ptr(), address)
     }
 
+    /// Has native code call `address`, which does what the current instructions do.
+    pub(crate) fn stand_in(&self, address: usize) -> *const Instruction {
+        self.set_body(self.instructions().as_ptr(), address)
+    }
+
+    /// The index of an instruction, if it is one of the current ones.
+    pub(crate) fn index_of(&self, instruction: *const Instruction) -> Option<usize> {
+        let all = self.instructions().as_ptr_range();
+        let index = || (instruction as usize - all.start as usize) / size_of::<Instruction>();
+        all.contains(&instruction).then(index)
+    }
+
     /// Gives the head of a loop its machine code, or else the turns after which it is hot.
     pub(crate) fn set_loop_head(&self, index: usize, address: usize, turns: i32) {
         if let Some(current) = self.versions.borrow_mut().last_mut() {
             let head = &mut current.instructions[index];
             (head.first, head.operands) = (address, with_small(0, turns));
         }
+    }
+
+    /// Sends the frames that loop or are resumed to the interpreter, for so many times.
+    pub(crate) fn interpret_frames(&self, turns: i32) {
+        let mut versions = self.versions.borrow_mut();
+        let Some(current) = versions.last_mut() else {
+            return;
+        };
+        let is_head = |head: &&mut Instruction| decode(head) == Some((Op::LoopHead, 0));
+        for head in current.instructions.iter_mut().filter(is_head) {
+            (head.first, head.operands) = (0, with_small(0, turns));
+        }
+        (current.sites.iter()).for_each(|site| site.set_resumption(0, turns));
     }
 }
 

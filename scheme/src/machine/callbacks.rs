@@ -12,6 +12,7 @@ use super::{Clause, Error, Failure, Instruction, Machine, Registers};
 use crate::bytecode::{Code, Site, live_slots};
 use crate::heap::Value;
 use crate::native::Map;
+use crate::primitives::Primitive;
 
 /// Defines functions for C whose first parameter arrives as the registers.
 macro_rules! callbacks {
@@ -121,6 +122,10 @@ callbacks! {
         vm.compile_loop(site.code(), head);
     }
 
+    fn ms_compile_resumption(vm, site: &Site) {
+        vm.compile_resumption(site);
+    }
+
     fn ms_note_exit(vm, map: &Map) {
         vm.note_exit(map);
     }
@@ -148,6 +153,34 @@ callbacks! {
             eprintln!("    s{slot}: copied from {from:p} to {to:p}");
         }
     }
+}
+
+/// The most arguments that `ms_call_leaf` takes.
+pub(crate) const LEAF_ARGUMENTS: usize = 3;
+
+/// Native code's call of a primitive that is a leaf, with the first `count` of `x`, `y` and `z`. If
+/// there is more to do than to return the result, that is left in its register and `FAILED` is
+/// returned.
+pub(crate) unsafe extern "C" fn ms_call_leaf(
+    registers: *mut Registers,
+    primitive: &Primitive,
+    count: usize,
+    x: Value,
+    y: Value,
+    z: Value,
+) -> Value {
+    // SAFETY: as for the callbacks above.
+    let vm: &mut Machine = unsafe { &mut *(*registers).machine };
+    if cfg!(debug_assertions) {
+        vm.registers_mut().frames = ptr::dangling();
+    }
+    let result = match primitive.call(vm, &[x, y, z][..count]) {
+        Ok(result) if vm.registers().area.collection_wanted == 0 => return result,
+        Ok(result) => result,
+        Err(error) => vm.fail(error),
+    };
+    vm.registers_mut().result = result;
+    Value::FAILED
 }
 
 impl Machine {

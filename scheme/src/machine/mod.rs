@@ -8,6 +8,10 @@ mod registers;
 mod run;
 mod stack;
 
+use std::cell::RefCell;
+use std::rc::Rc;
+
+pub(crate) use callbacks::{LEAF_ARGUMENTS, ms_call_leaf};
 pub(crate) use error::{Complaint, Error, ErrorKind, Failure, Result, TraceLine, Uncaught};
 use mclosure_gc::{Heap, Options};
 use registers::RegisterFile;
@@ -16,7 +20,7 @@ pub(crate) use registers::{
     ms_has_m_closures,
 };
 
-use crate::bytecode::{Builtins, Dependents};
+use crate::bytecode::{Builtins, Registry};
 use crate::heap::{Handles, Model, Value};
 use crate::native;
 use crate::source::SourceMap;
@@ -33,7 +37,7 @@ pub(crate) struct Machine {
     /// Whether runs are ending without their `after` thunks, for `emergency-exit`.
     pub(crate) skips_winds: bool,
     pub(crate) builtins: Builtins,
-    pub(crate) dependents: Dependents,
+    pub(crate) registry: Rc<RefCell<Registry>>,
     pub(crate) native: native::Native,
     pub(crate) handles: Handles,
     pub(crate) sources: SourceMap,
@@ -64,7 +68,7 @@ impl Machine {
             stack_end: stack::stack_end(),
             skips_winds: false,
             builtins: Builtins::default(),
-            dependents: Dependents::default(),
+            registry: Rc::default(),
             native: native::Native::new(settings.jit),
             handles: Handles::default(),
             sources: SourceMap::default(),

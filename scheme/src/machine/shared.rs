@@ -78,6 +78,13 @@ shared! {
         live: *const u64 = "const uint64_t *live",
         /// Slots that the instruction has no room to name.
         operands: *const u16 = "const uint16_t *operands",
+        /// The code that every procedure called from a slot here has had: 0 before the first call,
+        /// and 1 if there have been several. It is not a reference, so the code may have died.
+        callee: Cell<usize> = "word callee",
+        /// Machine code that goes on from `resume` in a frame that was captured, or null; and the
+        /// resumptions after which there is to be some.
+        native_resume: Cell<usize> = "native_resumption native_resume",
+        resumptions: Cell<i32> = "int32_t resumptions",
         /// How much the instruction allocates.
         bytes: u32 = "uint32_t bytes",
         operand_count: u16 = "uint16_t operand_count",
@@ -126,6 +133,8 @@ shared! {
         count: usize = "size_t count",
         /// After an exit, where the newest goes on.
         resume: *const Instruction = "const instruction *resume",
+        /// If it is not null, the handler that is run there in place of the instruction's own.
+        finish: usize = "handler finish",
         /// The code object that owns the machine code.
         host: Value = "value host",
     }

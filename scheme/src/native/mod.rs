@@ -14,15 +14,15 @@ use std::cell::{self, RefCell};
 use std::fmt::Write as _;
 use std::fs::File;
 use std::io::Write as _;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use mclosure_jit::{CodeSpace, Image, Level, Object, OptimiseOptions};
 use rustc_hash::FxHashSet;
 
 pub(crate) use self::translate::Map;
-use self::translate::{Cause, ENTRY, Translation};
+use self::translate::{Cause, ENTRY, Entry, Translation};
 use crate::bytecode::opcodes::Op;
-use crate::bytecode::{Code, decode};
+use crate::bytecode::{Code, Site, decode};
 use crate::heap::{Cell, Value};
 use crate::machine::{Instruction, Machine};
 
@@ -31,11 +31,24 @@ use crate::machine::{Instruction, Machine};
 const HOT: isize = 10_000;
 const HOT_PER_STEP: isize = 200;
 
+/// The calls and turns after which a procedure is worth inlining.
+const WARM: isize = 50;
+
+/// Once compiling has taken this long, it is held to one part in `SHARE` of the thread's CPU time.
+/// So a program whose code is never used again after it has become hot is not slowed by much.
+const ALLOWANCE: Duration = Duration::from_millis(8);
+const SHARE: u32 = 14;
+
 /// The unexpected exits after which code is compiled again.
 const TOLERATED_EXITS: u32 = 20;
 
-/// After this many compilations a procedure stays interpreted.
-const MOST_COMPILATIONS: usize = 24;
+/// A procedure whose machine code has been thrown away this often stays interpreted.
+const MOST_GENERATIONS: u32 = 20;
+
+unsafe extern "C" {
+    fn ms_call_cc();
+    fn ms_continue();
+}
 
 /// When procedures are compiled.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -63,6 +76,8 @@ pub(crate) struct Native {
     perf_map: Option<File>,
     /// The addresses of global variables that changed after code relied on them.
     unstable: FxHashSet<usize>,
+    /// The addresses of those for which there has been a `set!`, run or not.
+    assigned: FxHashSet<usize>,
     /// How often native frames have been made stale.
     pub(crate) invalidations: u64,
     compiled: usize,
@@ -79,11 +94,16 @@ pub(crate) struct Tier {
     /// How often its machine code has been thrown away, and the exits since.
     generation: cell::Cell<u32>,
     unexpected_exits: cell::Cell<u32>,
+    has_been_hot: cell::Cell<bool>,
     /// Whether a guess about the types of a loop's variables has been wrong.
     has_misjudged_loop: cell::Cell<bool>,
 }
 
 impl Tier {
+    fn was_compiled(&self) -> bool {
+        !self.compilations.borrow().is_empty()
+    }
+
     /// Calls `show` with the place of each pinned object that the machine code refers to.
     pub(crate) fn for_each_reference(&self, mut show: impl FnMut(*mut Value)) {
         for (_, translation) in self.compilations.borrow_mut().iter_mut() {
@@ -121,6 +141,27 @@ impl Native {
         }
     }
 
+    fn is_warm(&self, code: &Code) -> bool {
+        let has_cooled = |initial: isize| code.heat() <= initial - WARM;
+        code.tier.has_been_hot.get() || self.initial_heat(code).is_some_and(has_cooled)
+    }
+
+    /// Notes that there is code to assign the global variable `cell`.
+    pub(crate) fn note_assignment(&mut self, cell: Value) {
+        self.assigned
+            .extend(cell.as_cell().map(|cell| cell.place() as usize));
+    }
+
+    /// Notes that code is hot. If compiling must wait, returns the count after which to ask again:
+    /// the hotter the code, the sooner that is.
+    fn postponement(&self, code: &Code) -> Option<isize> {
+        code.tier.has_been_hot.set(true);
+        let must_wait = self.options.mode == Mode::On
+            && self.time > ALLOWANCE
+            && self.time * SHARE > cpu_time();
+        self.initial_heat(code).filter(|_| must_wait)
+    }
+
     /// Prints `--jit-stats`.
     pub(crate) fn report(&self) {
         if self.options.prints_statistics {
@@ -146,10 +187,20 @@ impl Native {
     }
 }
 
+/// The CPU time that this thread has used.
+fn cpu_time() -> Duration {
+    let mut now = libc::timespec {
+        tv_sec: 0,
+        tv_nsec: 0,
+    };
+    // SAFETY: the call only writes `now`.
+    unsafe { libc::clock_gettime(libc::CLOCK_THREAD_CPUTIME_ID, &raw mut now) };
+    Duration::new(now.tv_sec as u64, now.tv_nsec as u32)
+}
+
 impl Machine {
-    /// Machine code for a clause from its start, or from the head of a loop.
-    fn machine_code(&self, code: &Code, head: Option<usize>) -> Option<(Object, Translation)> {
-        let (mut module, translation) = translate::translate(self, code, head)?;
+    fn machine_code(&self, code: &Code, entry: Entry) -> Option<(Object, Translation)> {
+        let (mut module, translation) = translate::translate(self, code, entry)?;
         let options = OptimiseOptions {
             verify: cfg!(debug_assertions) && self.native.options.mode == Mode::Always,
             ..Level::O2.into()
@@ -164,13 +215,12 @@ impl Machine {
 
     /// Compiles and links, and returns the address. Where executable memory is refused, the tier
     /// is turned off.
-    fn install(&mut self, code: &Code, head: Option<usize>) -> Option<usize> {
-        let compilations = code.tier.compilations.borrow().len();
-        if self.native.options.mode == Mode::Off || compilations >= MOST_COMPILATIONS {
+    fn install(&mut self, code: &Code, entry: Entry) -> Option<usize> {
+        if self.native.options.mode == Mode::Off || code.tier.generation.get() >= MOST_GENERATIONS {
             return None;
         }
-        let start = Instant::now();
-        let (object, translation) = self.machine_code(code, head)?;
+        let start = cpu_time();
+        let (object, translation) = self.machine_code(code, entry)?;
         let Ok(image) = self.native.space.link(&object, |_| None) else {
             self.native.options.mode = Mode::Off;
             return None;
@@ -183,46 +233,68 @@ impl Machine {
         let native = &mut self.native;
         native.compiled += 1;
         native.code_bytes += size;
-        native.time += start.elapsed();
+        native.time += cpu_time() - start;
         native.name_for_perf(code, address, size);
         Some(address)
     }
 
     /// Compiles a procedure that has become hot, and returns its new body.
     pub(crate) fn compile_procedure(&mut self, code: &Code) -> *const Instruction {
-        match self.install(code, None) {
+        if let Some(heat) = self.native.postponement(code) {
+            return code.interpret(Some(heat));
+        }
+        match self.install(code, Entry::Procedure) {
             Some(address) => code.enter_natively(address),
-            None => code.interpret(None),
+            None => match code.instructions().first().and_then(decode) {
+                _ if self.native.options.mode == Mode::Off || !code.is_regular() => {
+                    code.interpret(None)
+                }
+                Some((Op::CallCc, _)) => code.stand_in(ms_call_cc as *const () as usize),
+                Some((Op::Continue, _)) => code.stand_in(ms_continue as *const () as usize),
+                _ => code.interpret(None),
+            },
         }
     }
 
-    /// Compiles the rest of a procedure from the head of a hot loop.
-    pub(crate) fn compile_loop(&mut self, code: &Code, head: *const Instruction) {
-        let index =
-            (head as usize - code.instructions().as_ptr() as usize) / size_of::<Instruction>();
-        let address = self.install(code, Some(index));
-        code.set_loop_head(index, address.unwrap_or(0), i32::MAX);
+    /// Compiles the rest of a procedure, for frames that the interpreter has. Returns the address or
+    /// 0, and the count after which to ask again.
+    fn compile_rest(&mut self, code: &Code, entry: Entry) -> (usize, i32) {
+        if let Some(count) = self.native.postponement(code) {
+            return (0, count as i32);
+        }
+        (self.install(code, entry).unwrap_or(0), i32::MAX)
     }
 
-    /// Sends later calls and loops to the interpreter, until they are hot again.
+    pub(crate) fn compile_loop(&mut self, code: &Code, head: *const Instruction) {
+        if let Some(index) = code.index_of(head) {
+            let (address, turns) = self.compile_rest(code, Entry::Loop(index));
+            code.set_loop_head(index, address, turns);
+        }
+    }
+
+    pub(crate) fn compile_resumption(&mut self, site: &Site) {
+        let code = site.code();
+        let (address, count) = match code.index_of(site.head.resume) {
+            Some(_) => self.compile_rest(code, Entry::Resumption(site)),
+            None => (0, i32::MAX),
+        };
+        site.set_resumption(address, count);
+    }
+
+    /// Sends later calls, loops and resumptions to the interpreter, until they are hot again.
     fn discard(&mut self, code: &Code) {
-        let heat = self.native.initial_heat(code).map(|heat| heat / 4);
-        let compilations = code.tier.compilations.borrow().len();
-        let heat = heat.map(|heat| heat * compilations as isize);
         code.tier.generation.update(|generation| generation + 1);
         code.tier.unexpected_exits.set(0);
+        let generation = code.tier.generation.get().min(MOST_GENERATIONS) as isize;
+        let heat = (self.native.initial_heat(code)).map(|heat| heat / 4 * generation);
         code.interpret(heat);
-        let heads = (code.instructions().iter().enumerate())
-            .filter(|(_, instruction)| decode(instruction) == Some((Op::LoopHead, 0)));
-        for index in heads.map(|(index, _)| index).collect::<Vec<_>>() {
-            code.set_loop_head(index, 0, heat.map_or(i32::MAX, |heat| 2 * heat as i32));
-        }
+        code.interpret_frames(heat.map_or(i32::MAX, |heat| 2 * heat as i32));
     }
 
     /// Throws away machine code that relies on `cell`, which is about to change. Its frames are
     /// captured as soon as Rust returns, and so go on in the interpreter.
     pub(crate) fn invalidate(&mut self, code: &Code, cell: Cell) {
-        if !code.tier.compilations.borrow().is_empty() {
+        if code.tier.was_compiled() {
             self.native.unstable.insert(cell.place() as usize);
             self.native.invalidations += 1;
             self.native.deoptimisations += 1;
@@ -257,8 +329,8 @@ impl Machine {
 
     /// The machine code that a clause would get now, if it has been hot.
     pub(crate) fn native_listing(&self, code: &Code, text: &mut String) {
-        if !code.tier.compilations.borrow().is_empty()
-            && let Some((object, _)) = self.machine_code(code, None)
+        if code.tier.was_compiled()
+            && let Some((object, _)) = self.machine_code(code, Entry::Procedure)
         {
             _ = write!(text, "\nmachine code:\n{}", object.listing());
         }

@@ -28,10 +28,9 @@ pub(crate) use self::number::parse_number;
 use crate::heap::Value;
 use crate::machine::{ErrorKind, Failure, Machine, Result};
 
-/// Every topic's table.
-const TABLES: &[&[Primitive]] = &[
-    control::PRIMITIVES,
-    records::PRIMITIVES,
+/// The tables of the leaves: primitives that never run Scheme, assign a global variable or look at
+/// the stack. Native code calls them without readying its frame.
+const LEAVES: &[&[Primitive]] = &[
     equivalence::PRIMITIVES,
     number::arithmetic::PRIMITIVES,
     number::division::PRIMITIVES,
@@ -40,12 +39,17 @@ const TABLES: &[&[Primitive]] = &[
     list::PRIMITIVES,
     text::PRIMITIVES,
     vector::PRIMITIVES,
-    port::PRIMITIVES,
     io::PRIMITIVES,
-    system::PRIMITIVES,
     table::PRIMITIVES,
     sort::PRIMITIVES,
     random::PRIMITIVES,
+];
+
+const OTHERS: &[&[Primitive]] = &[
+    control::PRIMITIVES,
+    records::PRIMITIVES,
+    port::PRIMITIVES,
+    system::PRIMITIVES,
     crate::expand::primitives::PRIMITIVES,
     crate::lab::PRIMITIVES,
     crate::meter::PRIMITIVES,
@@ -82,6 +86,10 @@ impl Primitive {
         })
     }
 
+    pub(crate) fn is_leaf(&self) -> bool {
+        (LEAVES.iter().copied().flatten()).any(|leaf| leaf.name == self.name)
+    }
+
     /// A primitive that takes exactly `count` arguments.
     pub(crate) const fn fixed(name: &'static str, count: usize, function: Function) -> Primitive {
         Primitive::between(name, count, count, function)
@@ -108,7 +116,7 @@ impl Primitive {
 }
 
 pub(crate) fn all() -> impl Iterator<Item = &'static Primitive> {
-    TABLES.iter().copied().flatten()
+    LEAVES.iter().chain(OTHERS).copied().flatten()
 }
 
 #[cfg(test)]

@@ -60,7 +60,7 @@ pub(super) fn select(
         changed,
         liveness: Liveness::of(&code.steps, code.frame_size),
         is_target,
-        out: Assembler::default(),
+        out: Assembler::new(heat),
         step: 0,
         next: 0,
         live: Vec::new(),

@@ -5,7 +5,7 @@ use mclosure_jit::ir::{self, BinaryOp, Condition, Overflow, UnaryOp};
 use super::Translator;
 use super::values::{Item, Type};
 use crate::bytecode::opcodes::Op;
-use crate::heap::layout::{CHAR_SHIFT, CHAR_TAG, TAG_BITS, TAG_FIXNUM};
+use crate::heap::layout::{TAG_BITS, TAG_FIXNUM};
 use crate::machine::Instruction;
 
 /// The second operand: a slot, or a fixnum in the instruction.
@@ -32,7 +32,7 @@ impl Translator<'_> {
             Op::BitAnd => self.bitwise(BinaryOp::And, b, c),
             Op::BitOr => self.bitwise(BinaryOp::Or, b, c),
             Op::BitXor => self.bitwise(BinaryOp::Xor, b, c),
-            Op::Perform => return self.numeric_primitive(),
+            Op::Perform => return self.primitive(),
             _ => return false,
         }
         true
@@ -76,14 +76,14 @@ impl Translator<'_> {
         inexact(self, left, right);
     }
 
-    fn second_type(&mut self, second: Second) -> Type {
+    pub(super) fn second_type(&mut self, second: Second) -> Type {
         match second {
             Second::Slot(slot) => self.type_of(slot),
             Second::Fixnum(_) => Type::Fixnum,
         }
     }
 
-    fn second_word(&mut self, second: Second) -> ir::Value {
+    pub(super) fn second_word(&mut self, second: Second) -> ir::Value {
         match second {
             Second::Slot(slot) => self.word(slot),
             Second::Fixnum(n) => self.int((n << TAG_BITS) as usize),
@@ -116,7 +116,7 @@ impl Translator<'_> {
     }
 
     /// Only a fixnum that a double holds exactly is converted.
-    fn fixnum_to_double(&mut self, word: ir::Value, takes_zero: bool) -> ir::Value {
+    pub(super) fn fixnum_to_double(&mut self, word: ir::Value, takes_zero: bool) -> ir::Value {
         let n = self.with(BinaryOp::ShiftRight, word, TAG_BITS);
         let shifted = self.with(BinaryOp::Add, n, 1 << 53);
         let fits = self
@@ -129,7 +129,7 @@ impl Translator<'_> {
         self.ir.unary(UnaryOp::FromSigned, ir::Type::F64, n)
     }
 
-    fn checked(&mut self, op: BinaryOp, mut left: ir::Value, right: ir::Value) -> Item {
+    pub(super) fn checked(&mut self, op: BinaryOp, mut left: ir::Value, right: ir::Value) -> Item {
         let overflow = match op {
             BinaryOp::Add => Overflow::Add,
             BinaryOp::Sub => Overflow::Sub,
@@ -154,17 +154,26 @@ impl Translator<'_> {
 
     fn operator(&mut self, op: BinaryOp, x: u16, y: Second) {
         let exact = |this: &mut Self, left, right| {
-            if op == BinaryOp::Div {
-                let miss = this.miss();
-                return this.ir.jump(miss, &[]);
-            }
-            let result = this.checked(op, left, right);
+            let result = match op {
+                BinaryOp::Div => this.whole_quotient(left, right),
+                _ => this.checked(op, left, right),
+            };
             this.yield_item(result);
         };
         self.by_kind((x, y), false, exact, |this, left, right| {
             let result = this.ir.binary(op, left, right);
             this.yield_item(Item::double(result));
         });
+    }
+
+    fn whole_quotient(&mut self, left: ir::Value, right: ir::Value) -> Item {
+        let is_positive = self.ir.compare_with(Condition::Greater, right, 0);
+        self.require(is_positive);
+        let quotient = self.ir.binary(BinaryOp::Div, left, right);
+        let product = self.ir.binary(BinaryOp::Mul, quotient, right);
+        let is_whole = self.ir.compare(Condition::Equal, product, left);
+        self.require(is_whole);
+        self.fixnum(quotient)
     }
 
     pub(super) fn comparison(&mut self, condition: Condition, x: u16, y: Second, sense: bool) {
@@ -199,74 +208,5 @@ impl Translator<'_> {
         let (left, right) = (self.expect(x, Type::Fixnum), self.expect(y, Type::Fixnum));
         let result = self.ir.binary(op, left, right);
         self.yield_item(Item::word(result, Type::Fixnum));
-    }
-
-    /// Translates the call of a primitive on one number, if it is one that takes few instructions.
-    fn numeric_primitive(&mut self) -> bool {
-        let Some((name, x)) = self.site().unary_primitive() else {
-            return false;
-        };
-        let ty = self.type_of(x);
-        let is_flonum = ty == Type::Flonum || ty != Type::Fixnum && self.site().saw_flonum();
-        let result = if is_flonum {
-            self.on_flonum(name, x)
-        } else {
-            self.on_fixnum(name, x)
-        };
-        result.map(|result| self.yield_item(result)).is_some()
-    }
-
-    fn on_flonum(&mut self, name: &str, x: u16) -> Option<Item> {
-        let op = match name {
-            "-" => Some(UnaryOp::Neg),
-            "abs" => Some(UnaryOp::Abs),
-            "sqrt" => Some(UnaryOp::Sqrt),
-            "inexact" | "exact->inexact" | "square" => None,
-            _ => return None,
-        };
-        let double = self.double_at(self.place_of(x));
-        if op == Some(UnaryOp::Sqrt) {
-            let zero = self.ir.int(ir::Type::F64, 0);
-            let is_real = self.ir.compare(Condition::GreaterEqual, double, zero);
-            self.require(is_real);
-        }
-        Some(Item::double(match op {
-            Some(op) => self.ir.unary(op, ir::Type::F64, double),
-            None if name == "square" => self.ir.binary(BinaryOp::Mul, double, double),
-            None => double,
-        }))
-    }
-
-    fn on_fixnum(&mut self, name: &str, x: u16) -> Option<Item> {
-        Some(match name {
-            "-" | "abs" => {
-                let (word, zero) = (self.expect(x, Type::Fixnum), self.int(0));
-                let negated = self.checked(BinaryOp::Sub, zero, word);
-                if name == "-" {
-                    return Some(negated);
-                }
-                let is_negative = self.ir.compare(Condition::Less, word, zero);
-                let negated = self.word_of(negated);
-                Item::word(self.ir.select(is_negative, negated, word), Type::Fixnum)
-            }
-            "square" => {
-                let word = self.expect(x, Type::Fixnum);
-                self.checked(BinaryOp::Mul, word, word)
-            }
-            "inexact" | "exact->inexact" => {
-                let word = self.expect(x, Type::Fixnum);
-                Item::double(self.fixnum_to_double(word, true))
-            }
-            "integer->char" => {
-                let word = self.expect(x, Type::Fixnum);
-                let is_below_surrogates =
-                    self.ir
-                        .compare_with(Condition::Below, word, 0xd800 << TAG_BITS);
-                self.require(is_below_surrogates);
-                let shifted = self.with(BinaryOp::ShiftLeft, word, CHAR_SHIFT - TAG_BITS);
-                Item::word(self.with(BinaryOp::Or, shifted, CHAR_TAG), Type::Char)
-            }
-            _ => return None,
-        })
     }
 }

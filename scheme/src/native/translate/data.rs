@@ -3,19 +3,20 @@
 use mclosure_jit::ir::{self, BinaryOp, Condition};
 
 use super::Translator;
-use super::values::{Item, Type, field};
+use super::values::{Item, Type, field, record_type_at};
 use crate::bytecode::opcodes::Op;
+use crate::heap::Value;
 use crate::heap::layout::{self, Kind, TAG_BITS, TAG_OBJECT, TAG_PAIR, TAG_PROCEDURE, TAG_VECTOR};
 use crate::machine::Instruction;
 
 /// As in `runtime/data.c`: a longer list may be circular, which Rust finds out.
-const SHORT_LIST: usize = 10_000;
+pub(super) const SHORT_LIST: usize = 10_000;
 
 const STRING: Type = Type::Kind(Kind::String.tag());
 const BYTEVECTOR: Type = Type::Kind(Kind::Bytevector.tag());
 
 /// The offset from a pair of its car, for 0, or of its cdr, for 1.
-fn half(which: u16) -> i64 {
+pub(super) fn half(which: u16) -> i64 {
     8 * i64::from(which) - TAG_PAIR as i64
 }
 
@@ -47,17 +48,14 @@ impl Translator<'_> {
         Some(match op {
             Op::Move => self.item(b),
             Op::Immediate => self.immediate(instruction.first),
-            Op::Constant if self.at.code.cell_at(instruction.first).is_none() => {
-                self.constant(instruction.first)
-            }
             Op::Constant | Op::Global => {
-                let place = self.int(instruction.first);
-                let contents = self.load(place, 0);
+                let contents = self.contents(instruction.first);
                 let cell = self.at.code.cell_at(instruction.first);
                 if op == Op::Global && cell.is_none_or(|cell| cell.get().is_none()) {
-                    self.require_bound(contents);
+                    let word = self.word_of(contents);
+                    self.require_bound(word);
                 }
-                Item::word(contents, Type::Any)
+                contents
             }
             Op::Unbox => {
                 let container = self.word(b);
@@ -107,11 +105,11 @@ impl Translator<'_> {
         let (kind, first) = match op {
             Op::Cons | Op::ConsAndReturn => {
                 let (car, cdr) = (self.word(b), self.word(c));
-                return Some(self.list(&[car], cdr));
+                return Some(self.pairs(&[car], cdr));
             }
             Op::List => {
-                let (items, nil) = (self.listed(), self.int(layout::NIL));
-                return Some(self.list(&items, nil));
+                let items = self.listed();
+                return Some(self.list(&items));
             }
             Op::MakeBox => {
                 let contents = self.word(b);
@@ -126,6 +124,9 @@ impl Translator<'_> {
         let mut fields = Vec::from_iter(first.and_then(|item| item.word));
         fields.extend(self.listed());
         let ty = match kind.reference_tag() {
+            // SAFETY: the instruction holds the procedure's code, which is pinned.
+            TAG_PROCEDURE => Type::Procedure(unsafe { Value::from_bits(instruction.first) }),
+            TAG_OBJECT if kind == Kind::Record => record_type_at(instruction.first),
             TAG_OBJECT => Type::Any,
             tag => Type::Tagged(tag),
         };
@@ -237,7 +238,7 @@ impl Translator<'_> {
         }
     }
 
-    fn fixnum(&mut self, n: ir::Value) -> Item {
+    pub(super) fn fixnum(&mut self, n: ir::Value) -> Item {
         Item::word(self.with(BinaryOp::ShiftLeft, n, TAG_BITS), Type::Fixnum)
     }
 
@@ -259,7 +260,15 @@ impl Translator<'_> {
         site.operands().iter().map(operand).collect()
     }
 
-    fn list(&mut self, items: &[ir::Value], mut rest: ir::Value) -> Item {
+    pub(super) fn list(&mut self, items: &[ir::Value]) -> Item {
+        let nil = self.int(layout::NIL);
+        match items {
+            [] => Item::word(nil, Type::Immediate),
+            _ => self.pairs(items, nil),
+        }
+    }
+
+    fn pairs(&mut self, items: &[ir::Value], mut rest: ir::Value) -> Item {
         let pairs = self.allocate(2 * items.len());
         for (index, &item) in items.iter().enumerate().rev() {
             let offset = 16 * index as i64;

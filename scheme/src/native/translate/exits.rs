@@ -5,16 +5,19 @@
 
 use std::mem::offset_of;
 
-use mclosure_jit::ir::{self, Block};
+use mclosure_jit::ir::{self, Block, Condition};
 
 use super::values::{Item, Type};
 use super::{State, Translator, operation};
-use crate::bytecode::Site;
 use crate::bytecode::opcodes::{Family, OPCODES, Op};
+use crate::bytecode::{Site, Source};
 use crate::heap::layout;
-use crate::machine::{FrameMap, Level, Registers};
+use crate::machine::{FrameMap, LEAF_ARGUMENTS, Level, Registers, ms_call_leaf};
+use crate::primitives::Primitive;
 
 unsafe extern "C" {
+    fn ms_finish_primitive();
+    fn ms_finish_test();
     fn ms_leave_loop();
     fn ms_leave_procedure();
     fn ms_perform_for_native();
@@ -121,6 +124,7 @@ impl Translator<'_> {
             levels: levels.as_ptr(),
             count: levels.len(),
             resume: std::ptr::null(),
+            finish: 0,
             host: self.host.object,
         };
         let map = Box::new(Map {
@@ -137,6 +141,11 @@ impl Translator<'_> {
     }
 
     fn exit(&mut self, resume: usize, cause: Cause) {
+        self.exit_to(resume, cause, 0);
+    }
+
+    /// `finish` is the handler that takes the place of the instruction's own, if there is one.
+    fn exit_to(&mut self, resume: usize, cause: Cause, finish: usize) {
         let State { items, .. } = self.state.clone();
         let mut flonums = Vec::new();
         for (place, item) in items.iter().enumerate() {
@@ -159,6 +168,7 @@ impl Translator<'_> {
         let resume = &raw const self.at.instructions[resume];
         let (address, map) = self.map(levels);
         (map.head.resume, map.cause, map.flonums) = (resume, cause, flonums);
+        map.head.finish = finish;
         let (leave, slots): (unsafe extern "C" fn(), _) = match self.borrowed_slots {
             Some(slots) => (ms_leave_loop, slots),
             None => (ms_leave_procedure, self.int(0)),
@@ -175,21 +185,70 @@ impl Translator<'_> {
 
     /// Has Rust do the instruction in hand, as `op_perform` and `perform_test` do.
     pub(super) fn general_case(&mut self) {
-        let (site, instruction) = (self.site(), &self.at.instructions[self.at.index]);
-        self.keep_live(site);
+        let instruction = &self.at.instructions[self.at.index];
+        let is_test = OPCODES[operation(instruction).0 as usize].1 == Family::Branch;
+        let result = match self.site().primitive_call() {
+            Some((primitive, arguments))
+                if primitive.is_leaf() && arguments.len() <= LEAF_ARGUMENTS =>
+            {
+                self.call_primitive(primitive, arguments, is_test)
+            }
+            _ => self.perform(),
+        };
+        if is_test {
+            let is_false = self.equals(result, layout::FALSE);
+            self.branch_on(is_false, instruction.operands[0] == 0);
+        } else {
+            self.yield_item(Item::word(result, Type::Any));
+        }
+    }
+
+    /// The slots stay in registers, since nothing looks at the frame. If the primitive fails, or a
+    /// collection is due after it, the interpreter sees to that.
+    fn call_primitive(
+        &mut self,
+        primitive: &'static Primitive,
+        arguments: &[Source],
+        is_test: bool,
+    ) -> ir::Value {
+        let mut operands = vec![
+            self.int(ms_call_leaf as *const () as usize),
+            self.register(0).0,
+            self.int(std::ptr::from_ref(primitive) as usize),
+            self.int(arguments.len()),
+        ];
+        for &source in arguments {
+            let item = match source {
+                Source::Slot(slot) => self.item(slot),
+                Source::Place(place) => self.constant(place as usize),
+            };
+            operands.push(self.word_of(item));
+        }
+        let (result, unfinished) = (self.call_leaf(&operands), self.block());
+        let is_finished =
+            (self.ir).compare_with(Condition::NotEqual, result, layout::FAILED as i64);
+        self.continue_if(is_finished, unfinished, true);
+        let finished = (self.ir.block, self.state.clone());
+        self.ir.block = unfinished;
+        let finish = if is_test {
+            ms_finish_test
+        } else {
+            ms_finish_primitive
+        };
+        self.exit_to(self.at.index, Cause::Routine, finish as usize);
+        (self.ir.block, self.state) = finished;
+        result
+    }
+
+    fn perform(&mut self) -> ir::Value {
+        let site = self.site();
+        self.keep_only(site.live());
         let levels = [&self.at.callers[..], &[self.level(site)]].concat();
         self.suspend(levels);
         let slots = self.frame_slot(self.at.base);
         let perform = self.int(ms_perform_for_native as *const () as usize);
         let site = self.int(std::ptr::from_ref(site) as usize);
         let operands = [perform, self.register(0).0, site, slots, self.frame];
-        let result = self.call(&operands);
-
-        if OPCODES[operation(instruction).0 as usize].1 == Family::Branch {
-            let is_false = self.equals(result, layout::FALSE);
-            self.branch_on(is_false, instruction.operands[0] == 0);
-        } else {
-            self.yield_item(Item::word(result, Type::Any));
-        }
+        self.call(&operands)
     }
 }

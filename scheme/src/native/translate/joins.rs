@@ -39,6 +39,11 @@ impl Translator<'_> {
         }
     }
 
+    /// Goes on from where an edge was left.
+    pub(super) fn follow(&mut self, edge: Edge) {
+        (self.ir.block, self.state) = (edge.block, edge.state);
+    }
+
     /// Forgets the slots of the activation in hand that are not in `live`.
     pub(super) fn keep_only(&mut self, live: &[u64]) {
         let items = self.state.items[self.at.base..].iter_mut().enumerate();
@@ -52,8 +57,14 @@ impl Translator<'_> {
         }
     }
 
-    /// Goes to an instruction that is yet to be translated.
-    pub(super) fn go(&mut self, index: usize) {
+    /// Goes to an instruction that is yet to be translated, or past it if it is a test whose outcome
+    /// is known on this way to it.
+    pub(super) fn go(&mut self, mut index: usize) {
+        while self.at.restart != Some(index)
+            && let Some(next) = self.foregone_successor(index)
+        {
+            index = next;
+        }
         let edge = self.edge();
         self.at.pending.entry(index).or_default().push(edge);
     }
@@ -87,9 +98,7 @@ impl Translator<'_> {
             std::mem::swap(&mut self.state, &mut edge.state);
         }
         if let [_] = edges[..] {
-            let Edge { block, state } = edges.remove(0);
-            (self.ir.block, self.state) = (block, state);
-            return;
+            return self.follow(edges.remove(0));
         }
 
         let block = self.block();
@@ -112,7 +121,7 @@ impl Translator<'_> {
             has_closure: edges.iter().all(|edge| edge.state.has_closure),
         };
         for edge in edges {
-            (self.ir.block, self.state) = (edge.block, edge.state);
+            self.follow(edge);
             self.guarded(index, |this| this.pass(block, &passed));
         }
         (self.ir.block, self.state) = (block, merged);

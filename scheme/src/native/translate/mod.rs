@@ -9,8 +9,12 @@ mod arithmetic;
 mod calls;
 mod data;
 mod exits;
+mod frame;
+mod globals;
+mod inline;
 mod joins;
 mod predicates;
+mod primitives;
 mod values;
 
 use std::collections::BTreeMap;
@@ -23,7 +27,7 @@ pub(crate) use self::exits::Cause;
 use self::exits::Guards;
 pub(crate) use self::exits::Map;
 use self::joins::{Edge, Head, Shape};
-use self::values::{Item, Type};
+use self::values::Item;
 use crate::bytecode::opcodes::{Family, OPCODES, Op};
 use crate::bytecode::{Code, Site, decode};
 use crate::heap::layout::{FRAME_SLOTS, SPILL_SLOTS};
@@ -38,6 +42,16 @@ const MOST_INSTRUCTIONS: usize = 3000;
 
 /// After this many wrong guesses about loops, the translator assumes nothing about them.
 const GUESSES: usize = 10;
+
+/// Where machine code is entered.
+#[derive(Clone, Copy)]
+pub(super) enum Entry<'a> {
+    Procedure,
+    /// The head of a loop, by its index, with the interpreter's frame.
+    Loop(usize),
+    /// The return from a call in a frame that was captured.
+    Resumption(&'a Site),
+}
 
 /// What machine code needs for as long as it exists.
 #[derive(Default)]
@@ -82,14 +96,14 @@ struct Translator<'a> {
     vm: &'a Machine,
     host: &'a Code,
     ir: Builder,
-    /// The function being built, unless it starts at a loop, and the code of its closure.
+    /// The function being built, unless it takes over a frame, and the code of its closure.
     itself: Option<SymbolId>,
     scanner: SymbolId,
     /// The address of the native frame, and how many slots it needs.
     frame: ir::Value,
     frame_slots: usize,
     older: ir::Value,
-    /// The interpreter's slots, if the function takes over its frame at a loop.
+    /// The interpreter's slots, if the function takes over its frame.
     borrowed_slots: Option<ir::Value>,
     at: Activation<'a>,
     /// The clauses whose activations are in progress.
@@ -105,13 +119,9 @@ struct Translator<'a> {
     made: Translation,
 }
 
-/// Translates a clause from its start, or from the instruction `head`. Returns nothing for one that
-/// is better left to the interpreter.
-pub(super) fn translate(
-    vm: &Machine,
-    code: &Code,
-    head: Option<usize>,
-) -> Option<(Module, Translation)> {
+/// Translates all of a clause that can be reached from an entry. Returns nothing for one that is
+/// better left to the interpreter.
+pub(super) fn translate(vm: &Machine, code: &Code, start: Entry) -> Option<(Module, Translation)> {
     let is_too_large = code.instructions().len() > MOST_INSTRUCTIONS
         || usize::from(code.frame_size) > SPILL_SLOTS / 2
         || code.arity.slots() > FRAME_SLOTS;
@@ -123,12 +133,14 @@ pub(super) fn translate(
         let mut module = Module::default();
         let entry = module.symbols.push(Symbol::new(ENTRY, Linkage::Global));
         let scanner = module.symbols.push(Symbol::new("closure", Linkage::Local));
-        let mut translator = Translator::new(vm, code, head.is_none().then_some(entry), scanner);
+        let itself = matches!(start, Entry::Procedure).then_some(entry);
+        let mut translator = Translator::new(vm, code, itself, scanner);
         translator.shapes = std::mem::take(&mut shapes);
         translator.may_guess = attempt < GUESSES;
-        match head {
-            Some(index) => translator.enter_loop(index),
-            None => translator.enter_procedure(),
+        match start {
+            Entry::Procedure => translator.enter_procedure(),
+            Entry::Loop(head) => translator.enter_loop(head),
+            Entry::Resumption(site) => translator.enter_resumption(site),
         }
         translator.run();
         if translator.guessed_wrong {
@@ -137,7 +149,7 @@ pub(super) fn translate(
         }
         let (function, made) = translator.finish();
         module.symbols[entry].definition = Definition::Function(Box::new(function));
-        module.symbols[scanner].definition = Definition::Function(Box::new(calls::scanner()));
+        module.symbols[scanner].definition = Definition::Function(Box::new(frame::scanner()));
         Some((module, made))
     })
 }
@@ -187,8 +199,8 @@ impl<'a> Activation<'a> {
 
 impl<'a> Translator<'a> {
     fn new(vm: &'a Machine, host: &'a Code, itself: Option<SymbolId>, scanner: SymbolId) -> Self {
-        // A loop's function is a handler, whose parameters are `vm`, `pc`, `slots` and `older`.
-        let count = itself.map_or(4, |_| 1 + calls::REGISTER_SLOTS.min(host.arity.slots()));
+        // The parameters of a function that takes over a frame end with `slots` and `older`.
+        let count = itself.map_or(4, |_| 1 + frame::REGISTER_SLOTS.min(host.arity.slots()));
         let mut function = Function::new(signature(count));
         let parameters = function.blocks[function.entry()].params.clone();
         let frame = function.add_slot(0, 8);
@@ -216,22 +228,9 @@ impl<'a> Translator<'a> {
     }
 
     fn finish(mut self) -> (Function, Translation) {
-        let size = calls::FRAME_HEADER as usize + 8 * self.frame_slots;
+        let size = frame::FRAME_HEADER as usize + 8 * self.frame_slots;
         (self.ir.function.slots.values_mut()).for_each(|slot| slot.size = size as u32);
         (self.ir.function, self.made)
-    }
-
-    fn enter_loop(&mut self, head: usize) {
-        let (Some(slots), Some(live)) = (self.borrowed_slots, self.at.live[head].clone()) else {
-            unreachable!("a loop's head begins a step");
-        };
-        let size = usize::from(self.host.frame_size);
-        let mut load = |slot: usize| Item::word(self.load(slots, 8 * slot as i64), Type::Any);
-        let items = (0..size)
-            .map(|slot| has(&live, slot).then(|| load(slot)))
-            .collect();
-        self.state.items = items;
-        self.go(head);
     }
 
     /// Begins the activation in hand with the procedure and its arguments.

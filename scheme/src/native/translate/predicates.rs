@@ -2,15 +2,54 @@
 
 use mclosure_jit::ir::{self, BinaryOp, Block, Condition};
 
-use super::Translator;
 use super::arithmetic::Second;
-use super::values::{Type, field};
+use super::values::{Type, field, record_type_at};
+use super::{Translator, operation};
 use crate::bytecode::opcodes::Op;
-use crate::heap::Value;
 use crate::heap::layout::{self, Kind};
 use crate::machine::Instruction;
 
+/// Whether the bits are those of a value of [`Type::Immediate`].
+fn is_special(bits: usize) -> bool {
+    bits & 0xff == layout::TAG_IMMEDIATE
+}
+
+/// The type that an instruction tests for, if that is all that it does.
+fn tested_type(op: Op, operand: u16) -> Option<Type> {
+    match op {
+        Op::Pair => Some(Type::PAIR),
+        Op::Tag => Some(Type::Tagged(operand.into())),
+        Op::Kind => Some(Type::Kind(operand.into())),
+        Op::Char => Some(Type::Char),
+        _ => None,
+    }
+}
+
 impl Translator<'_> {
+    /// Where the instruction at `index` goes, if it is a test that the present state decides.
+    pub(super) fn foregone_successor(&self, index: usize) -> Option<usize> {
+        let instruction = &self.at.instructions[index];
+        let ((op, variant), [_, b, c, _]) = (operation(instruction), instruction.operands);
+        let item = || self.state.items[self.place_of(b)];
+        let holds = if op == Op::SameImmediate {
+            let (item, is_special) = (item()?, is_special(instruction.second));
+            match item.word.and_then(|word| self.known_bits(word)) {
+                Some(bits) => bits == instruction.second,
+                None if is_special && item.ty.excludes(Type::Immediate) => false,
+                None => return None,
+            }
+        } else {
+            let (wanted, ty) = (tested_type(op, c)?, item()?.ty);
+            Some(ty.implies(wanted)).filter(|&holds| holds || ty.excludes(wanted))?
+        };
+        let is_taken = holds == (variant == 1);
+        Some(if is_taken {
+            self.target(instruction)
+        } else {
+            index + 1
+        })
+    }
+
     /// `sense` is the truth of the opcode's test for which the branch is taken.
     pub(super) fn predicate(&mut self, instruction: &Instruction, op: Op, sense: bool) {
         let [_, b, c, d] = instruction.operands;
@@ -37,18 +76,12 @@ impl Translator<'_> {
         let [_, b, c, _] = instruction.operands;
         let (place, x) = (self.place_of(b), self.word(b));
         let (no, before) = (self.block(), self.state.clone());
+        if let Some(ty) = tested_type(op, c) {
+            self.always_branch(no);
+            self.narrow(place, ty, no, false);
+            return self.part(no, before, sense);
+        }
         let holds = match op {
-            Op::Pair | Op::Tag | Op::Kind | Op::Char => {
-                let ty = match op {
-                    Op::Pair => Type::PAIR,
-                    Op::Tag => Type::Tagged(c.into()),
-                    Op::Kind => Type::Kind(c.into()),
-                    _ => Type::Char,
-                };
-                self.always_branch(no);
-                self.narrow(place, ty, no, false);
-                return self.part(no, before, sense);
-            }
             Op::Record => {
                 self.always_branch(no);
                 self.narrow_to_record(b, instruction.second, no, false);
@@ -93,8 +126,7 @@ impl Translator<'_> {
 
     /// Goes on if the slot holds a record of the type at `place`, and otherwise to `other`.
     pub(super) fn narrow_to_record(&mut self, slot: u16, place: usize, other: Block, cold: bool) {
-        // SAFETY: the place comes from an instruction, whose code keeps it valid.
-        let ty = Type::Record(unsafe { *(place as *const Value) }.bits());
+        let ty = record_type_at(place);
         let word = self.word(slot);
         if self.type_of(slot) != ty {
             let is_record = self.has_kind(word, Kind::Record.tag(), other, cold);

@@ -6,11 +6,11 @@ use mclosure_gc::Area;
 use mclosure_jit::ir::{self, BinaryOp, Block, Condition, Terminator, UnaryOp};
 
 use super::Translator;
-use super::calls::FRAME_HEADER;
+use super::frame::FRAME_HEADER;
 use crate::heap::Value;
 use crate::heap::layout::{self, Kind};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Type {
     Any,
     Fixnum,
@@ -25,6 +25,8 @@ pub(super) enum Type {
     Kind(usize),
     /// A record. The number identifies its type until the next collection.
     Record(usize),
+    /// A procedure whose first clause is this code.
+    Procedure(Value),
 }
 
 impl Type {
@@ -34,6 +36,24 @@ impl Type {
 
     pub(super) fn may_be_reference(self) -> bool {
         !matches!(self, Type::Fixnum | Type::Char | Type::Immediate)
+    }
+
+    /// The type without what tells one record type or procedure from another.
+    fn broadly(self) -> Type {
+        match self {
+            Type::Record(_) => Type::Kind(Kind::Record.tag()),
+            Type::Procedure(_) => Type::PROCEDURE,
+            _ => self,
+        }
+    }
+
+    pub(super) fn implies(self, other: Type) -> bool {
+        self == other || self.broadly() == other
+    }
+
+    /// Whether no value has both types.
+    pub(super) fn excludes(self, other: Type) -> bool {
+        self != Type::Any && other != Type::Any && self.broadly() != other.broadly()
     }
 }
 
@@ -106,6 +126,14 @@ impl Translator<'_> {
         self.equals(bits, 0)
     }
 
+    /// The bits of an IR constant.
+    pub(super) fn known_bits(&self, value: ir::Value) -> Option<usize> {
+        match self.ir.function.nodes[value].op {
+            ir::Op::Const(bits) => Some(bits as usize),
+            _ => None,
+        }
+    }
+
     pub(super) fn block(&mut self) -> Block {
         self.ir.function.add_block()
     }
@@ -117,43 +145,6 @@ impl Translator<'_> {
         edges[1].cold = is_cold;
         self.ir.terminate(Terminator::Branch(condition, edges));
         self.ir.block = next;
-    }
-
-    /// A value that is not a reference, or is pinned.
-    pub(super) fn immediate(&mut self, bits: usize) -> Item {
-        let word = self.int(bits);
-        // SAFETY: the bits come from an instruction, which holds only such values.
-        self.describe(word, unsafe { Value::from_bits(bits) })
-    }
-
-    /// The constant at `place`, which the collector may move.
-    pub(super) fn constant(&mut self, place: usize) -> Item {
-        // SAFETY: the place comes from an instruction, whose code keeps it valid.
-        let value = unsafe { *(place as *const Value) };
-        if !value.is_reference() {
-            return self.immediate(value.bits());
-        }
-        let place = self.int(place);
-        let word = self.load(place, 0);
-        self.describe(word, value)
-    }
-
-    fn describe(&mut self, word: ir::Value, value: Value) -> Item {
-        if let Some(x) = value.as_flonum() {
-            let double = self.ir.int(ir::Type::F64, x.to_bits() as i64);
-            return Item {
-                word: Some(word),
-                ..Item::double(double)
-            };
-        }
-        let ty = match value.bits() & layout::TAG_MASK {
-            layout::TAG_FIXNUM => Type::Fixnum,
-            layout::TAG_IMMEDIATE if value.as_char().is_some() => Type::Char,
-            layout::TAG_IMMEDIATE => Type::Immediate,
-            layout::TAG_OBJECT => Type::Any,
-            tag => Type::Tagged(tag),
-        };
-        Item::word(word, ty)
     }
 
     pub(super) fn place_of(&self, slot: u16) -> usize {
@@ -222,7 +213,7 @@ impl Translator<'_> {
     pub(super) fn narrow(&mut self, place: usize, ty: Type, other: Block, is_cold: bool) {
         let word = self.word_at(place);
         let condition = match ty {
-            _ if self.held(place).ty == ty => return,
+            _ if self.held(place).ty.implies(ty) => return,
             Type::Fixnum => self.has_tag(word, layout::TAG_FIXNUM),
             Type::Tagged(tag) => self.has_tag(word, tag),
             Type::Char => {
@@ -230,7 +221,7 @@ impl Translator<'_> {
                 self.equals(low, layout::CHAR_TAG)
             }
             Type::Kind(kind) => self.has_kind(word, kind, other, is_cold),
-            _ => unreachable!("there is no plain test for {ty:?}"),
+            _ => unreachable!("there is no plain test for this type"),
         };
         self.continue_if(condition, other, is_cold);
         self.learn(place, ty);
@@ -253,7 +244,7 @@ impl Translator<'_> {
 
     /// The word in a slot, which the instruction in hand needs to have this type.
     pub(super) fn expect(&mut self, slot: u16, ty: Type) -> ir::Value {
-        if self.type_of(slot) != ty {
+        if !self.type_of(slot).implies(ty) {
             let miss = self.miss();
             self.narrow(self.place_of(slot), ty, miss, true);
         }
@@ -365,6 +356,12 @@ impl Translator<'_> {
         }
         self.ir.store(address, 0, word);
     }
+}
+
+/// The type of the records whose record type is at a place that an instruction names.
+pub(super) fn record_type_at(place: usize) -> Type {
+    // SAFETY: the instruction's code keeps the place valid.
+    Type::Record(unsafe { *(place as *const Value) }.bits())
 }
 
 fn narrow(bytes: u8) -> ir::Access {

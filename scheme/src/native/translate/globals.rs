@@ -1,0 +1,85 @@
+//! Constants, and the global variables that code may treat as constants.
+
+use mclosure_jit::ir;
+
+use super::Translator;
+use super::values::{Item, Type};
+use crate::heap::layout::{self, Kind};
+use crate::heap::{Cell, CellState, Value};
+
+/// A procedure whose machine code has been thrown away this often relies only on the variables that
+/// it calls.
+const TRUSTING_GENERATIONS: u32 = 4;
+
+impl Translator<'_> {
+    /// Has the machine code thrown away when the variable changes.
+    pub(super) fn assume(&mut self, cell: Cell) {
+        if cell.state() != CellState::Sealed && !self.made.assumed.contains(&cell) {
+            self.made.assumed.push(cell);
+        }
+    }
+
+    /// A value that is not a reference, or is pinned.
+    pub(super) fn immediate(&mut self, bits: usize) -> Item {
+        let word = self.int(bits);
+        // SAFETY: the bits come from an instruction, which holds only such values.
+        self.describe(word, unsafe { Value::from_bits(bits) })
+    }
+
+    /// The constant at `place`, which the collector may move.
+    pub(super) fn constant(&mut self, place: usize) -> Item {
+        // SAFETY: the place comes from an instruction, whose code keeps it valid.
+        let value = unsafe { *(place as *const Value) };
+        if !value.is_reference() {
+            return self.immediate(value.bits());
+        }
+        let place = self.int(place);
+        let word = self.load(place, 0);
+        self.describe(word, value)
+    }
+
+    /// The contents of a place, which is a constant or a variable that may have no value.
+    pub(super) fn contents(&mut self, place: usize) -> Item {
+        let is_assigned = self.vm.native.assigned.contains(&place);
+        let is_trusting = self.host.tier.generation.get() < TRUSTING_GENERATIONS;
+        self.contents_if_stable(place, is_trusting && !is_assigned)
+    }
+
+    /// The same for a callee. A procedure that is assigned at all is usually assigned once.
+    pub(super) fn callee(&mut self, place: usize) -> Item {
+        self.contents_if_stable(place, true)
+    }
+
+    fn contents_if_stable(&mut self, place: usize, may_be_stable: bool) -> Item {
+        if let Some(cell) = self.at.code.cell_at(place) {
+            if !may_be_stable || cell.get().is_none() || self.vm.native.unstable.contains(&place) {
+                let place = self.int(place);
+                return Item::word(self.load(place, 0), Type::Any);
+            }
+            self.assume(cell);
+        }
+        self.constant(place)
+    }
+
+    fn describe(&mut self, word: ir::Value, value: Value) -> Item {
+        if let Some(x) = value.as_flonum() {
+            let double = self.ir.int(ir::Type::F64, x.to_bits() as i64);
+            return Item {
+                word: Some(word),
+                ..Item::double(double)
+            };
+        }
+        let ty = match (value.bits() & layout::TAG_MASK, value.as_procedure()) {
+            (_, Some(procedure)) => Type::Procedure(procedure.code_object()),
+            (layout::TAG_FIXNUM, _) => Type::Fixnum,
+            (layout::TAG_IMMEDIATE, _) if value.as_char().is_some() => Type::Char,
+            (layout::TAG_IMMEDIATE, _) => Type::Immediate,
+            (layout::TAG_OBJECT, _) => [Kind::String, Kind::Bytevector, Kind::Symbol]
+                .into_iter()
+                .find(|&kind| value.as_object(kind).is_some())
+                .map_or(Type::Any, |kind| Type::Kind(kind.tag())),
+            (tag, _) => Type::Tagged(tag),
+        };
+        Item::word(word, ty)
+    }
+}

@@ -1,0 +1,268 @@
+//! The primitives that have no opcode, but take only a few machine instructions in the common case.
+
+use std::mem::offset_of;
+
+use mclosure_jit::ir::{self, BinaryOp, Condition, UnaryOp};
+
+use super::Translator;
+use super::arithmetic::Second;
+use super::data::{SHORT_LIST, half};
+use super::values::{Item, Type};
+use crate::bytecode::Source;
+use crate::heap::layout::{self, CHAR_SHIFT, CHAR_TAG, TAG_BITS};
+use crate::machine::Registers;
+
+type FloatFunction = extern "C" fn(f64) -> f64;
+
+/// The functions whose value at any flonum is a flonum, which Rust has a method for.
+fn float_function(name: &str) -> Option<FloatFunction> {
+    macro_rules! methods {
+        ($($name:literal => $method:ident,)*) => {
+            match name {
+                $($name => {
+                    extern "C" fn $method(x: f64) -> f64 {
+                        x.$method()
+                    }
+                    Some($method)
+                })*
+                _ => None,
+            }
+        };
+    }
+    methods! {
+        "floor" => floor,
+        "ceiling" => ceil,
+        "truncate" => trunc,
+        "round" => round_ties_even,
+        "exp" => exp,
+        "sin" => sin,
+        "cos" => cos,
+        "tan" => tan,
+        "atan" => atan,
+    }
+}
+
+impl Translator<'_> {
+    /// Translates the call of a primitive if it is one of these, and returns whether it was.
+    pub(super) fn primitive(&mut self) -> bool {
+        let Some((primitive, arguments)) = self.site().primitive_call() else {
+            return false;
+        };
+        let name = primitive.name;
+        let result = match *arguments {
+            [] => machine_register(name).map(|at| Item::word(self.read_register(at), Type::Any)),
+            [Source::Slot(x)] => self.unary(name, x),
+            [x, y] => return self.binary(name, x, y).is_some(),
+            _ => None,
+        };
+        result.map(|result| self.yield_item(result)).is_some()
+    }
+
+    fn unary(&mut self, name: &str, x: u16) -> Option<Item> {
+        let ty = self.type_of(x);
+        match name {
+            "length" => Some(self.list_length(x)),
+            "list?" => {
+                self.list_length(x);
+                Some(self.immediate(layout::TRUE))
+            }
+            "boolean?" => {
+                let word = self.word(x);
+                let others = self.with(BinaryOp::And, word, !(layout::TRUE ^ layout::FALSE));
+                let is_boolean = self.equals(others, layout::FALSE);
+                let [yes, no] = [layout::TRUE, layout::FALSE].map(|bits| self.int(bits));
+                Some(Item::word(
+                    self.ir.select(is_boolean, yes, no),
+                    Type::Immediate,
+                ))
+            }
+            "%set-winds!" | "%set-handlers!" => {
+                let (at, word) = (machine_register(name)?, self.word(x));
+                let previous = self.read_register(at);
+                self.write_register(at, word);
+                Some(Item::word(previous, Type::Any))
+            }
+            _ if ty == Type::Flonum || ty != Type::Fixnum && self.site().saw_flonum() => {
+                self.on_flonum(name, self.place_of(x))
+            }
+            _ => self.on_fixnum(name, x),
+        }
+    }
+
+    /// Anything but a proper list of moderate length is left to Rust.
+    fn list_length(&mut self, slot: u16) -> Item {
+        let (list, zero) = (self.word(slot), self.int(0));
+        let (head, end) = (self.block(), self.block());
+        let [rest, count] = [(); 2].map(|()| self.ir.function.add_param(head, ir::Type::I64));
+        self.ir.jump(head, &[list, zero]);
+
+        self.ir.block = head;
+        let is_pair = self.has_tag(rest, layout::TAG_PAIR);
+        self.continue_if(is_pair, end, false);
+        let limit = (SHORT_LIST << TAG_BITS) as i64;
+        let is_short = self.ir.compare_with(Condition::Below, count, limit);
+        self.require(is_short);
+        let next = [
+            self.load(rest, half(1)),
+            self.ir.offset(count, 1 << TAG_BITS),
+        ];
+        self.ir.jump(head, &next);
+
+        self.ir.block = end;
+        let is_proper = self.equals(rest, layout::NIL);
+        self.require(is_proper);
+        Item::word(count, Type::Fixnum)
+    }
+
+    fn on_flonum(&mut self, name: &str, place: usize) -> Option<Item> {
+        let apply = |this: &mut Self, op| {
+            let double = this.double_at(place);
+            this.ir.unary(op, ir::Type::F64, double)
+        };
+        let double = match name {
+            "inexact" | "exact->inexact" => self.double_at(place),
+            "-" => apply(self, UnaryOp::Neg),
+            "abs" => apply(self, UnaryOp::Abs),
+            "sqrt" => {
+                let (double, zero) = (self.double_at(place), self.ir.int(ir::Type::F64, 0));
+                let is_real = self.ir.compare(Condition::GreaterEqual, double, zero);
+                self.require(is_real);
+                apply(self, UnaryOp::Sqrt)
+            }
+            "square" => {
+                let double = self.double_at(place);
+                self.ir.binary(BinaryOp::Mul, double, double)
+            }
+            "exact" | "inexact->exact" => {
+                let magnitude = apply(self, UnaryOp::Abs);
+                let limit = self.ir.int(ir::Type::F64, 1e18_f64.to_bits() as i64);
+                let fits = self.ir.compare(Condition::Less, magnitude, limit);
+                self.require(fits);
+                let double = self.double_at(place);
+                let n = self.ir.unary(UnaryOp::ToSigned, ir::Type::I64, double);
+                let back = self.ir.unary(UnaryOp::FromSigned, ir::Type::F64, n);
+                let is_whole = self.ir.compare(Condition::Equal, back, double);
+                self.require(is_whole);
+                return Some(self.fixnum(n));
+            }
+            _ => self.call_on_double(float_function(name)?, place),
+        };
+        Some(Item::double(double))
+    }
+
+    fn call_on_double(&mut self, function: FloatFunction, place: usize) -> ir::Value {
+        let call = ir::Call {
+            signature: ir::Signature {
+                params: vec![ir::Param::Scalar(ir::Type::F64)],
+                result: Some(ir::Type::F64),
+                variadic: false,
+            },
+            returns_twice: false,
+        };
+        let operands = [self.int(function as usize), self.double_at(place)];
+        self.ir.call(call, &operands)
+    }
+
+    fn on_fixnum(&mut self, name: &str, x: u16) -> Option<Item> {
+        let operate: fn(&mut Self, ir::Value) -> Item = match name {
+            "exact" | "inexact->exact" | "floor" | "ceiling" | "truncate" | "round" => {
+                |_, word| Item::word(word, Type::Fixnum)
+            }
+            "real?" | "rational?" | "integer?" | "exact-integer?" | "exact?" => {
+                |this, _| this.immediate(layout::TRUE)
+            }
+            "-" => Self::negate,
+            "abs" => |this, word| {
+                let negated = this.negate(word);
+                let negated = this.word_of(negated);
+                let is_negative = this.ir.compare_with(Condition::Less, word, 0);
+                Item::word(this.ir.select(is_negative, negated, word), Type::Fixnum)
+            },
+            "square" => |this, word| this.checked(BinaryOp::Mul, word, word),
+            "bitwise-not" | "lognot" => |this, word| {
+                Item::word(this.with(BinaryOp::Xor, word, !0 << TAG_BITS), Type::Fixnum)
+            },
+            "inexact" | "exact->inexact" => {
+                |this, word| Item::double(this.fixnum_to_double(word, true))
+            }
+            "integer->char" => |this, word| {
+                let surrogates = 0xd800 << TAG_BITS;
+                let is_below = this.ir.compare_with(Condition::Below, word, surrogates);
+                this.require(is_below);
+                let shifted = this.with(BinaryOp::ShiftLeft, word, CHAR_SHIFT - TAG_BITS);
+                Item::word(this.with(BinaryOp::Or, shifted, CHAR_TAG), Type::Char)
+            },
+            _ => return None,
+        };
+        let word = self.expect(x, Type::Fixnum);
+        Some(operate(self, word))
+    }
+
+    fn negate(&mut self, word: ir::Value) -> Item {
+        let zero = self.int(0);
+        self.checked(BinaryOp::Sub, zero, word)
+    }
+
+    /// A slot, or a constant fixnum.
+    fn second(&mut self, source: Source) -> Option<Second> {
+        match source {
+            Source::Slot(slot) => Some(Second::Slot(slot)),
+            // SAFETY: the place comes from a site, whose code keeps it valid.
+            Source::Place(place) => unsafe { *place }.as_fixnum().map(Second::Fixnum),
+        }
+    }
+
+    fn binary(&mut self, name: &str, x: Source, y: Source) -> Option<()> {
+        let operands = [self.second(x)?, self.second(y)?];
+        let has_flonum = operands
+            .iter()
+            .any(|&operand| self.second_type(operand) == Type::Flonum);
+        let operate: fn(&mut Self, ir::Value, ir::Value) -> ir::Value = match name {
+            _ if has_flonum || self.site().saw_flonum() => return None,
+            "min" => |this, x, y| this.choose(Condition::Less, x, y),
+            "max" => |this, x, y| this.choose(Condition::Greater, x, y),
+            "arithmetic-shift" => Self::shift,
+            _ => return None,
+        };
+        let [x, y] = operands.map(|operand| match operand {
+            Second::Slot(slot) => self.expect(slot, Type::Fixnum),
+            Second::Fixnum(_) => self.second_word(operand),
+        });
+        let result = operate(self, x, y);
+        self.yield_item(Item::word(result, Type::Fixnum));
+        Some(())
+    }
+
+    fn choose(&mut self, condition: Condition, x: ir::Value, y: ir::Value) -> ir::Value {
+        let is_first = self.ir.compare(condition, x, y);
+        self.ir.select(is_first, x, y)
+    }
+
+    /// Shifts left by the positive part of the amount, and right by the negative part.
+    fn shift(&mut self, word: ir::Value, amount: ir::Value) -> ir::Value {
+        let (amount, zero) = (
+            self.with(BinaryOp::ShiftRight, amount, TAG_BITS),
+            self.int(0),
+        );
+        let biased = self.ir.offset(amount, 63);
+        let is_small = self.ir.compare_with(Condition::BelowEqual, biased, 2 * 63);
+        self.require(is_small);
+        let left = self.choose(Condition::Greater, amount, zero);
+        let right = self.ir.binary(BinaryOp::Sub, left, amount);
+        let raised = self.ir.binary(BinaryOp::ShiftLeft, word, left);
+        let restored = self.ir.binary(BinaryOp::ShiftRight, raised, left);
+        let fits = self.ir.compare(Condition::Equal, restored, word);
+        self.require(fits);
+        let lowered = self.ir.binary(BinaryOp::ShiftRight, raised, right);
+        self.with(BinaryOp::And, lowered, !layout::TAG_MASK)
+    }
+}
+
+/// The offset of the register that a primitive of `lib/control.scm` reads or writes.
+fn machine_register(name: &str) -> Option<usize> {
+    match name {
+        "%winds" | "%set-winds!" => Some(offset_of!(Registers, winds)),
+        "%handlers" | "%set-handlers!" => Some(offset_of!(Registers, handlers)),
+        _ => None,
+    }
+}
