@@ -18,5 +18,5 @@ mod x64;
 
 pub use crate::object::{CodeSpace, Image, Object};
 pub use codegen::{Error, Options, compile};
-pub use passes::{Level, OptimiseOptions, optimise};
+pub use passes::{Level, OptimiseOptions, optimise, optimise_quickly};
 pub use target::Target;

@@ -16,12 +16,10 @@
      (%guard (lambda () first rest ...)
              (lambda (variable decline) (cond clause ... (else (decline))))))))
 
-;; Runs BODY, and returns a thunk that returns its values.
+;; Runs BODY, and returns a thunk that returns its values, which are one object.
 (define (%deferring-values body)
-  (call-with-values body
-    (case-lambda
-      ((result) (lambda () result))
-      (results (lambda () (apply values results))))))
+  (let ((results (body)))
+    (lambda () results)))
 
 ;; The clauses run in the dynamic environment of the guard. If none applies, the condition is
 ;; raised again in the dynamic environment of the raise.

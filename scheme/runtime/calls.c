@@ -13,6 +13,13 @@ static const clause *matching_clause(value callee, size_t count) {
   return NULL;
 }
 
+/* Counts a call of a clause in `frame`, and tells whether it can go straight to the body. One
+ * comparison with the stack limit catches deep recursion, and Ctrl-C too, whose signal handler
+ * raises the limit. */
+static inline bool may_enter(machine *vm, const clause *entered, const value *frame) {
+  return (word)frame >= vm->stack_limit && --((clause *)entered)->heat >= 0;
+}
+
 /* Replaces the arguments after the first `required` with a list of them. */
 static void gather_rest(machine *vm, size_t required) {
   value rest = NIL;
@@ -57,6 +64,7 @@ HANDLER(apply_irregularly) {
     for (size_t i = 1; i < vm->argument_count; i++) slots[i] = vm->arguments[i];
     vm->argument_count = 0;
   }
+  if (unlikely(--((clause *)entered)->heat < 0)) GO_TO(ms_compile_procedure(vm, entered));
   GO_TO(entered->body);
 }
 
@@ -66,7 +74,7 @@ HANDLER(apply_arguments) {
   size_t count = vm->argument_count;
   if (unlikely(!has_tag(arguments[0], TAG_PROCEDURE))) DEFER_TO(apply_irregularly);
   const clause *first = as_clause(as_procedure(arguments[0])->code);
-  if (first->regular_count != count - 1 || (word)slots < vm->stack_limit)
+  if (first->regular_count != count - 1 || !may_enter(vm, first, slots))
     DEFER_TO(apply_irregularly);
   vm->caller = NULL;
   vm->argument_count = 0;
@@ -81,13 +89,12 @@ HANDLER(enter_irregularly) {
 
 static const instruction irregular_entry = {.run = enter_irregularly};
 
-/* Where a call from `pc` begins, once `frame` is filled. One comparison with the stack limit
- * catches deep recursion, and Ctrl-C too, whose signal handler raises the limit. */
+/* Where a call from `pc` begins, once `frame` is filled. */
 static inline const instruction *entry_point(machine *vm, const instruction *pc, value callee,
                                              value *frame, size_t count) {
   if (likely(has_tag(callee, TAG_PROCEDURE))) {
     const clause *first = as_clause(as_procedure(callee)->code);
-    if (likely(first->regular_count == count && (word)frame >= vm->stack_limit)) return first->body;
+    if (likely(first->regular_count == count && may_enter(vm, first, frame))) return first->body;
   }
   vm->argument_count = 1 + count;
   vm->caller = pc->site;
@@ -175,17 +182,24 @@ HANDLER(spread_in_rust) {
   DEFER_TO(apply_arguments);
 }
 
-/* The body of `apply`. vm->arguments holds `apply`, the procedure, any arguments, and a list. */
-HANDLER(op_apply) {
+/* vm->arguments holds `apply`, the procedure, any arguments, and a list. Replaces them with the call
+ * that they describe, unless that is wrong or very long. */
+static inline bool spread_list(machine *vm) {
   value *arguments = vm->arguments;
   size_t leading = vm->argument_count - 2, count = leading;
   value list = arguments[leading + 1], end = list;
   for (; is_pair(end) && count < MAX_OPERANDS; end = as_pair(end)->cdr) count++;
-  if (unlikely(end != NIL || !has_tag(arguments[1], TAG_PROCEDURE))) DEFER_TO(spread_in_rust);
+  if (unlikely(end != NIL || !has_tag(arguments[1], TAG_PROCEDURE))) return false;
 
   for (size_t i = 0; i < leading; i++) arguments[i] = arguments[i + 1];
   for (; list != NIL; list = as_pair(list)->cdr) arguments[leading++] = as_pair(list)->car;
   vm->argument_count = count;
+  return true;
+}
+
+/* The body of `apply`. */
+HANDLER(op_apply) {
+  if (unlikely(!spread_list(vm))) DEFER_TO(spread_in_rust);
   DEFER_TO(apply_arguments);
 }
 

@@ -32,17 +32,7 @@ void *ms_show_native(visitor visit, native_frame *frame) {
 
 /* Into native code */
 
-HANDLER(compile_procedure) {
-  GO_TO(ms_compile_procedure(vm, pc->counted));
-}
-
-/* The body of a procedure that is not hot yet. */
-HANDLER(op_count) {
-  if (unlikely(--pc->counted->heat < 0)) DEFER_TO(compile_procedure);
-  GO_TO(pc->target);
-}
-
-/* The body of one that has been compiled, and has pc->b slots of parameters. */
+/* The body of a procedure that has been compiled, and has pc->b slots of parameters. */
 HANDLER(op_enter_native) {
   for (size_t i = REGISTER_SLOTS; i < pc->b; i++) vm->arguments[i] = slots[i];
   return pc->native(older, slots[0], slots[1], slots[2], slots[3], slots[4]);
@@ -78,7 +68,7 @@ __attribute__((noinline)) value ms_call_interpreted(scanner older, value callee,
   value slots[FRAME_SLOTS];
   slots[0] = callee, slots[1] = a1, slots[2] = a2, slots[3] = a3, slots[4] = a4;
   for (size_t i = REGISTER_SLOTS; i <= first->regular_count; i++) slots[i] = vm->arguments[i];
-  if (likely((word)slots >= vm->stack_limit))
+  if (likely(may_enter(vm, first, slots)))
     return first->body->run(vm, first->body, slots, older);
   vm->argument_count = 1 + first->regular_count;
   return enter_irregularly(vm, NULL, slots, older);
@@ -104,11 +94,40 @@ value ms_continue(scanner older, value self, value result, value a2, value a3, v
   return return_to(vm, k, older, result);
 }
 
-/* Any other call. The caller has put the callee in vm->arguments, and set their count. */
-value ms_call_irregular(scanner older, machine *vm, value a1, value a2, value a3, value a4) {
-  value slots[FRAME_SLOTS], *arguments = vm->arguments;
-  arguments[1] = a1, arguments[2] = a2, arguments[3] = a3, arguments[4] = a4;
+static __attribute__((noinline)) value interpret_buffered_call(scanner older, machine *vm) {
+  value slots[FRAME_SLOTS];
   return apply_arguments(vm, NULL, slots, older);
+}
+
+/* Makes the call in vm->arguments, without an interpreter's frame if its clause has native code. */
+static value make_buffered_call(scanner older, machine *vm) {
+  const value *arguments = vm->arguments;
+  size_t count = vm->argument_count;
+  const clause *entered = matching_clause(arguments[0], count - 1);
+  if (!entered || entered->native == ms_call_interpreted || (word)older < vm->stack_limit ||
+      !has_room(vm, count * sizeof(pair)))
+    return interpret_buffered_call(older, vm);
+  if (entered->has_rest) {
+    value rest = NIL;
+    while (--count > entered->least) rest = make_pair(take_room(vm, sizeof(pair)), arguments[count], rest);
+    vm->arguments[count + 1] = rest;
+  }
+  vm->caller = NULL;
+  if (!entered->is_buffered) vm->argument_count = 0;
+  return entered->native(older, arguments[0], arguments[1], arguments[2], arguments[3], arguments[4]);
+}
+
+/* The native code of apply, whose arguments are all in vm->arguments. */
+value ms_apply(scanner older, value self, value a1, value a2, value a3, value a4) {
+  machine *vm = as_clause(as_procedure(self)->code)->vm;
+  return likely(spread_list(vm)) ? make_buffered_call(older, vm) : interpret_buffered_call(older, vm);
+}
+
+/* A call that is not regular. The caller has put the callee in vm->arguments, and set their count. */
+value ms_call_irregular(scanner older, machine *vm, value a1, value a2, value a3, value a4) {
+  value *arguments = vm->arguments;
+  arguments[1] = a1, arguments[2] = a2, arguments[3] = a3, arguments[4] = a4;
+  return make_buffered_call(older, vm);
 }
 
 static __attribute__((noinline)) value raise_above(machine *vm, scanner older) {
@@ -153,7 +172,7 @@ value ms_finish_test(machine *vm, const instruction *pc, value *slots, scanner o
 }
 
 /* Native code that meets what it was not compiled for puts its slots in vm->spill, and tail-calls
- * one of the last two functions below with a map in place of `pc`. The interpreter finishes the
+ * one of the last two functions below with a map of them. The interpreter finishes the
  * procedure, and first any that were inlined into it. */
 
 static void unspill(machine *vm, const level *from, value *slots) {
@@ -182,8 +201,8 @@ static value finish_inlined(machine *vm, const frame_map *map, size_t depth, val
   return inner->resume->run(vm, inner->resume, frame, scan);
 }
 
-/* For native code that took over a frame, which it gives back. */
-value ms_leave_loop(machine *vm, const instruction *pc, value *slots, scanner older) {
+/* For native code that took over a frame, which it gives back. The map takes the place of `pc`. */
+value ms_leave_frame(machine *vm, const instruction *pc, value *slots, scanner older) {
   const frame_map *map = (const frame_map *)pc;
   ms_note_exit(vm, map);
   unspill(vm, map->levels, slots);
@@ -197,8 +216,8 @@ value ms_leave_loop(machine *vm, const instruction *pc, value *slots, scanner ol
   GO_TO(at->resume);
 }
 
-value ms_leave_procedure(machine *vm, const instruction *pc, value *none, scanner older) {
-  size_t size = ((const frame_map *)pc)->levels[0].size;
+value ms_leave_procedure(scanner older, const frame_map *map) {
+  size_t size = map->levels[0].size;
   value slots[size > FRAME_SLOTS ? size : FRAME_SLOTS];
-  return ms_leave_loop(vm, pc, slots, older);
+  return ms_leave_frame(as_clause(map->host)->vm, (const instruction *)map, slots, older);
 }

@@ -71,6 +71,25 @@ const FINISH: &[Pass] = &[
     ("tail-calls", tail_calls::run),
 ];
 
+/// For code that is compiled while its program waits.
+const QUICK: &[Pass] = &[
+    ("pin", reentry::pin),
+    ("tidy", tidy::run),
+    ("thread", thread::run),
+    ("simplify", simplify::run),
+    ("dead-code", dead_code::run),
+    ("tidy", tidy::run),
+    ("tags", tags::run),
+    ("if-convert", if_convert::run),
+    ("rotate", rotate::run),
+    ("simplify", simplify::run),
+    ("dead-stores", dead_stores::run),
+    ("dead-code", dead_code::run),
+    ("tidy", tidy::run),
+    ("sink", sink::run),
+    ("hoist", hoist::run),
+];
+
 /// Inlining can make an indirect call direct, and so call for another round.
 const INLINING_ROUNDS: usize = 3;
 
@@ -165,6 +184,22 @@ pub fn optimise(module: &mut Module, options: &OptimiseOptions) {
         });
     }
     symbols::drop_unneeded(module);
+}
+
+/// Like [`optimise`], in two thirds of the time, for a front end that does its own inlining and keeps its
+/// variables out of memory.
+pub fn optimise_quickly(module: &mut Module, options: &OptimiseOptions) {
+    for symbol in module.symbols.ids() {
+        with_function(module, symbol, |function, module| {
+            let context = Context {
+                module,
+                symbol,
+                options,
+            };
+            context.report("input", function);
+            context.run(QUICK, function);
+        });
+    }
 }
 
 /// Takes the function out of the module, if `symbol` names one, so that `work` can have both.

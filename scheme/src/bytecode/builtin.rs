@@ -104,14 +104,25 @@ impl Machine {
                 ..control(Op::CallCc, Arity::exactly(min))
             },
             _ => {
-                // The likeliest number of arguments has a clause that needs no buffer.
-                let is_binary = (min..=max).contains(&2) && rules::rule(name, 2).is_some();
-                let count = if is_binary { 2 } else { min };
-                let mut plan = inlining_itself(name, count, Builtin::Primitive(primitive));
+                // Few arguments need no buffer. The likeliest number of them has the first clause.
+                let is_binary =
+                    (min..=max).contains(&2) && (max > 3 || rules::rule(name, 2).is_some());
+                let likeliest = if is_binary { 2 } else { min };
+                let clause = |count, next| Blueprint {
+                    next,
+                    ..inlining_itself(name, count, Builtin::Primitive(primitive))
+                };
+                let mut next = Value::FALSE;
                 if min != max {
-                    plan.next = self.code(buffering(name, min, max, primitive));
+                    next = self.code(buffering(name, min, max, primitive));
                 }
-                plan
+                for count in (min.max(1)..=max.min(3))
+                    .rev()
+                    .filter(|&count| count != likeliest)
+                {
+                    next = self.code(clause(count, next));
+                }
+                clause(likeliest, next)
             }
         };
         self.code(plan)

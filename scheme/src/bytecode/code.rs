@@ -142,7 +142,7 @@ pub(crate) struct Code {
     pub(super) is_later: cell::Cell<bool>,
     constants: Box<[cell::Cell<Value>]>,
     scopes: Vec<Scope>,
-    /// The body until the first call, while it counts calls, and once it has machine code.
+    /// The body until the first call, and once it has machine code.
     pub(super) stub: cell::Cell<Instruction>,
     pub(crate) tier: Tier,
 }

@@ -59,7 +59,6 @@ opcodes! {
         Receive "dCb",
 
         Assemble "",
-        Count "",
         EnterNative "",
         LoopHead "",
         Widen "B",

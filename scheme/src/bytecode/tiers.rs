@@ -71,37 +71,35 @@ impl Code {
         unsafe { &*clause_of(self.object) }
     }
 
-    fn set_body(&self, body: *const Instruction, native: usize) -> *const Instruction {
+    fn set_body(
+        &self,
+        body: *const Instruction,
+        native: usize,
+        heat: Option<isize>,
+    ) -> *const Instruction {
         // SAFETY: the object is alive, and so is what it now points to.
         let clause = unsafe { &mut *clause_of(self.object) };
-        (clause.body, clause.native) = (body, native);
+        (clause.body, clause.native, clause.heat) = (body, native, heat.unwrap_or(isize::MAX));
         body
     }
 
     /// Sends calls to the current instructions, counting down from `heat` if there is any. Returns
     /// the new body.
     pub(crate) fn interpret(&self, heat: Option<isize>) -> *const Instruction {
-        let (clause, first) = (clause_of(self.object), self.instructions().as_ptr());
-        self.stub.set(Instruction {
-            second: clause as usize,
-            ..instruction(Op::Count, 0, [0; 4], first as usize)
-        });
-        // SAFETY: the object is alive.
-        unsafe { (*clause).heat = heat.unwrap_or(isize::MAX) };
-        let body = heat.map_or(first, |_| self.stub.as_ptr());
-        self.set_body(body, ms_call_interpreted as *const () as usize)
+        let interpreter = ms_call_interpreted as *const () as usize;
+        self.set_body(self.instructions().as_ptr(), interpreter, heat)
     }
 
     /// Sends calls to machine code. Returns the new body.
     pub(crate) fn enter_natively(&self, address: usize) -> *const Instruction {
         let operands = [0, self.arity.slots() as u16, 0, 0];
         (self.stub).set(instruction(Op::EnterNative, 0, operands, address));
-        self.set_body(self.stub.as_ptr(), address)
+        self.set_body(self.stub.as_ptr(), address, None)
     }
 
     /// Has native code call `address`, which does what the current instructions do.
     pub(crate) fn stand_in(&self, address: usize) -> *const Instruction {
-        self.set_body(self.instructions().as_ptr(), address)
+        self.set_body(self.instructions().as_ptr(), address, None)
     }
 
     /// The index of an instruction, if it is one of the current ones.

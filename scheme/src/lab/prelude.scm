@@ -19,6 +19,9 @@
     (if (pair? arguments) (set! value (car arguments)))
     value))
 
+(define (optional x . more) (if (null? more) x (cons more x)))
+(define (call-with f x) (cons (f x) x))
+
 (define (child x i)
   (cond ((pair? x) (if (even? i) (car x) (cdr x)))
         ((vector? x) (vector-ref x (modulo i (vector-length x))))

@@ -28,6 +28,7 @@ macro_rules! callbacks {
 
 callbacks! {
     fn ms_reserve(vm, bytes: usize) -> bool {
+        vm.native.budget.note_full_nursery();
         vm.heap.reserve(bytes)
     }
 
@@ -110,7 +111,9 @@ callbacks! {
     }
 
     fn ms_assemble(vm, code: Value) -> *const Instruction {
-        vm.assemble(Code::of(code), None)
+        let code = Code::of(code);
+        let body = vm.assemble(code, None);
+        if code.heat() == 0 { vm.compile_procedure(code) } else { body }
     }
 
     fn ms_compile_procedure(vm, clause: *const Clause) -> *const Instruction {

@@ -64,7 +64,7 @@ shared! {
             value immediate; value *place; const instruction *target; word number;
             native_procedure native; handler native_loop;
         }",
-        second: usize = "union { const site *site; value comparand; value *comparand_place; clause *counted; }",
+        second: usize = "union { const site *site; value comparand; value *comparand_place; }",
     }
 
     /// A place at which a frame can be seen: at a call, or at an instruction that may fail or

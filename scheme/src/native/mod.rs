@@ -8,17 +8,18 @@
 //! This module decides what is compiled and when it is thrown away. `translate` writes the IR, and
 //! `runtime/native.c` is the border between the tiers.
 
+mod budget;
 mod translate;
 
 use std::cell::{self, RefCell};
 use std::fmt::Write as _;
 use std::fs::File;
 use std::io::Write as _;
-use std::time::Duration;
 
 use mclosure_jit::{CodeSpace, Image, Level, Object, OptimiseOptions};
 use rustc_hash::FxHashSet;
 
+use self::budget::{Budget, cpu_time};
 pub(crate) use self::translate::Map;
 use self::translate::{Cause, ENTRY, Entry, Translation};
 use crate::bytecode::opcodes::Op;
@@ -34,11 +35,6 @@ const HOT_PER_STEP: isize = 200;
 /// The calls and turns after which a procedure is worth inlining.
 const WARM: isize = 50;
 
-/// Once compiling has taken this long, it is held to one part in `SHARE` of the thread's CPU time.
-/// So a program whose code is never used again after it has become hot is not slowed by much.
-const ALLOWANCE: Duration = Duration::from_millis(8);
-const SHARE: u32 = 14;
-
 /// The unexpected exits after which code is compiled again.
 const TOLERATED_EXITS: u32 = 20;
 
@@ -46,6 +42,7 @@ const TOLERATED_EXITS: u32 = 20;
 const MOST_GENERATIONS: u32 = 20;
 
 unsafe extern "C" {
+    fn ms_apply();
     fn ms_call_cc();
     fn ms_continue();
 }
@@ -82,7 +79,7 @@ pub(crate) struct Native {
     pub(crate) invalidations: u64,
     compiled: usize,
     code_bytes: usize,
-    time: Duration,
+    pub(crate) budget: Budget,
     deoptimisations: usize,
 }
 
@@ -141,6 +138,17 @@ impl Native {
         }
     }
 
+    /// What native code calls for the procedures that have no translation, and matter for speed.
+    fn stand_in_for(&self, code: &Code) -> Option<unsafe extern "C" fn()> {
+        match decode(code.instructions().first()?)?.0 {
+            _ if self.options.mode == Mode::Off => None,
+            Op::Apply => Some(ms_apply),
+            Op::CallCc => Some(ms_call_cc),
+            Op::Continue => Some(ms_continue),
+            _ => None,
+        }
+    }
+
     fn is_warm(&self, code: &Code) -> bool {
         let has_cooled = |initial: isize| code.heat() <= initial - WARM;
         code.tier.has_been_hot.get() || self.initial_heat(code).is_some_and(has_cooled)
@@ -156,16 +164,14 @@ impl Native {
     /// the hotter the code, the sooner that is.
     fn postponement(&self, code: &Code) -> Option<isize> {
         code.tier.has_been_hot.set(true);
-        let must_wait = self.options.mode == Mode::On
-            && self.time > ALLOWANCE
-            && self.time * SHARE > cpu_time();
+        let must_wait = self.options.mode == Mode::On && self.budget.is_exhausted(cpu_time());
         self.initial_heat(code).filter(|_| must_wait)
     }
 
     /// Prints `--jit-stats`.
     pub(crate) fn report(&self) {
         if self.options.prints_statistics {
-            let milliseconds = self.time.as_secs_f64() * 1e3;
+            let milliseconds = self.budget.spent().as_secs_f64() * 1e3;
             eprintln!("compiled: {}", self.compiled);
             eprintln!("code bytes: {}", self.code_bytes);
             eprintln!("compile time: {milliseconds:.1} ms");
@@ -187,17 +193,6 @@ impl Native {
     }
 }
 
-/// The CPU time that this thread has used.
-fn cpu_time() -> Duration {
-    let mut now = libc::timespec {
-        tv_sec: 0,
-        tv_nsec: 0,
-    };
-    // SAFETY: the call only writes `now`.
-    unsafe { libc::clock_gettime(libc::CLOCK_THREAD_CPUTIME_ID, &raw mut now) };
-    Duration::new(now.tv_sec as u64, now.tv_nsec as u32)
-}
-
 impl Machine {
     fn machine_code(&self, code: &Code, entry: Entry) -> Option<(Object, Translation)> {
         let (mut module, translation) = translate::translate(self, code, entry)?;
@@ -205,7 +200,7 @@ impl Machine {
             verify: cfg!(debug_assertions) && self.native.options.mode == Mode::Always,
             ..Level::O2.into()
         };
-        mclosure_jit::optimise(&mut module, &options);
+        mclosure_jit::optimise_quickly(&mut module, &options);
         let options = mclosure_jit::Options {
             in_memory: true,
             ..mclosure_jit::Options::default()
@@ -233,7 +228,7 @@ impl Machine {
         let native = &mut self.native;
         native.compiled += 1;
         native.code_bytes += size;
-        native.time += cpu_time() - start;
+        native.budget.spend(cpu_time() - start);
         native.name_for_perf(code, address, size);
         Some(address)
     }
@@ -245,13 +240,9 @@ impl Machine {
         }
         match self.install(code, Entry::Procedure) {
             Some(address) => code.enter_natively(address),
-            None => match code.instructions().first().and_then(decode) {
-                _ if self.native.options.mode == Mode::Off || !code.is_regular() => {
-                    code.interpret(None)
-                }
-                Some((Op::CallCc, _)) => code.stand_in(ms_call_cc as *const () as usize),
-                Some((Op::Continue, _)) => code.stand_in(ms_continue as *const () as usize),
-                _ => code.interpret(None),
+            None => match self.native.stand_in_for(code) {
+                Some(function) => code.stand_in(function as usize),
+                None => code.interpret(None),
             },
         }
     }
@@ -311,6 +302,9 @@ impl Machine {
         }
         let host = Code::of(map.head.host);
         match map.cause {
+            Cause::Routine if map.head.finish == 0 => {
+                return self.native.budget.note_native_sample();
+            }
             Cause::Routine => return,
             // SAFETY: the site's code is kept alive by the code that has just run.
             Cause::Operands(site) => unsafe { &*site }.is_polymorphic.set(true),

@@ -18,7 +18,7 @@ use crate::primitives::Primitive;
 unsafe extern "C" {
     fn ms_finish_primitive();
     fn ms_finish_test();
-    fn ms_leave_loop();
+    fn ms_leave_frame();
     fn ms_leave_procedure();
     fn ms_perform_for_native();
 }
@@ -169,17 +169,20 @@ impl Translator<'_> {
         let (address, map) = self.map(levels);
         (map.head.resume, map.cause, map.flonums) = (resume, cause, flonums);
         map.head.finish = finish;
-        let (leave, slots): (unsafe extern "C" fn(), _) = match self.borrowed_slots {
-            Some(slots) => (ms_leave_loop, slots),
-            None => (ms_leave_procedure, self.int(0)),
+        let operands = match self.borrowed_slots {
+            Some(slots) => vec![
+                self.int(ms_leave_frame as *const () as usize),
+                self.register(0).0,
+                address,
+                slots,
+                self.older,
+            ],
+            None => vec![
+                self.int(ms_leave_procedure as *const () as usize),
+                self.older,
+                address,
+            ],
         };
-        let operands = [
-            self.int(leave as usize),
-            self.register(0).0,
-            address,
-            slots,
-            self.older,
-        ];
         self.tail_call(&operands);
     }
 

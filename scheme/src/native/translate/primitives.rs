@@ -49,6 +49,10 @@ impl Translator<'_> {
             return false;
         };
         let name = primitive.name;
+        if name.ends_with('?') {
+            // A predicate is there because its operands vary.
+            self.site().is_polymorphic.set(true);
+        }
         let result = match *arguments {
             [] => machine_register(name).map(|at| Item::word(self.read_register(at), Type::Any)),
             [Source::Slot(x)] => self.unary(name, x),
