@@ -41,6 +41,10 @@ pub(crate) fn system_compiler(options: &Options) -> Command {
     });
     let mut command = Command::new(program);
     command.env(NESTED_VARIABLE, "1");
+    // gcc finds its own parts by searching the path for itself.
+    if std::env::var_os("PATH").is_none() {
+        command.env("PATH", "/usr/local/bin:/usr/bin:/bin");
+    }
     if let Some(root) = &options.sysroot {
         command.arg("--sysroot").arg(root);
     }
