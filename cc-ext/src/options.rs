@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use mclosure_jit::ir::Visibility;
 use mclosure_jit::{OptimiseOptions, Target};
 
 use crate::diagnostics::WarningOptions;
@@ -109,5 +110,15 @@ impl Default for Options {
             pic: false,
             debug_info: false,
         }
+    }
+}
+
+/// The visibility that a flag, a pragma or an attribute names.
+pub(crate) fn visibility(name: &str) -> Option<Visibility> {
+    match name {
+        "default" => Some(Visibility::Default),
+        "hidden" | "internal" => Some(Visibility::Hidden),
+        "protected" => Some(Visibility::Protected),
+        _ => None,
     }
 }

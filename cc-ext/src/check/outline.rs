@@ -7,7 +7,7 @@ use super::Checker;
 use super::scope::Binding;
 use crate::diagnostics::Position;
 use crate::typed::FunctionId;
-use crate::types::{FunctionKind, Type};
+use crate::types::Type;
 
 pub(crate) type Outline = Vec<(Position, Mark)>;
 
@@ -56,12 +56,5 @@ impl Checker<'_> {
         if let Some(outline) = &mut self.outline {
             outline.push((position, mark));
         }
-    }
-
-    /// Whether this is the type of a closure itself, as against a pointer to one.
-    pub fn is_closure(&self, ty: Type) -> bool {
-        self.types
-            .signature(ty)
-            .is_some_and(|it| it.kind != FunctionKind::Plain)
     }
 }

@@ -5,12 +5,11 @@
 
 use std::path::PathBuf;
 
-use mclosure_jit::ir::Visibility;
 use mclosure_jit::{Level, Target};
 
 use crate::Error;
 use crate::lower::Trampolines;
-use crate::options::Options;
+use crate::options::{Options, visibility};
 
 /// The starts of the flags that are refused.
 const UNSUPPORTED: [&str; 24] = [
@@ -93,12 +92,8 @@ pub(super) fn read(flag: &str, options: &mut Options) -> Result<(), Error> {
             };
         }
         "-fvisibility" => {
-            options.lower.visibility = match value {
-                "default" => Visibility::Default,
-                "hidden" | "internal" => Visibility::Hidden,
-                "protected" => Visibility::Protected,
-                _ => return Err(Error::new(format!("unknown visibility '{value}'"))),
-            };
+            options.lower.visibility = visibility(value)
+                .ok_or_else(|| Error::new(format!("unknown visibility '{value}'")))?;
         }
         "-w" => options.warnings.silent = true,
         _ if UNSUPPORTED.iter().any(|start| flag.starts_with(start)) => {

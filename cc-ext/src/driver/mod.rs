@@ -2,6 +2,7 @@
 //!
 //! A step that fails leaves no output file, so that `make` never mistakes one for up to date.
 
+mod assemble;
 mod compile_flags;
 mod flags;
 mod make_rule;
@@ -15,6 +16,7 @@ use std::process::ExitCode;
 
 use crate::options::{Input, Options};
 use crate::pipeline::{self, Goal};
+use crate::preprocess::Dependency;
 use crate::{Error, toolchain};
 use flags::{Invocation, Item, Language, Question};
 pub(crate) use run::{link_in_memory, require_host};
@@ -220,13 +222,7 @@ impl Invocation {
         let input = Input::read(source, language == Language::Preprocessed)?;
         let unit = pipeline::to_bytes(&input, &self.options, goal)?;
         report(&unit.warnings);
-        if self.rule.is_wanted {
-            let (object, file) = self.rule_paths(source, goal, output);
-            write(
-                &file,
-                make_rule::text(&self.rule, &object, source, &unit.dependencies).as_bytes(),
-            )?;
-        }
+        self.write_rule(source, goal, output, &unit.dependencies)?;
         if goal == Goal::Dependencies {
             Ok(())
         } else {
@@ -234,8 +230,17 @@ impl Invocation {
         }
     }
 
-    /// The target of the rule for `source`, and the file that the rule goes to.
-    fn rule_paths(&self, source: &Path, goal: Goal, output: &Path) -> (PathBuf, PathBuf) {
+    /// Writes the rule for `make`, if one is wanted.
+    fn write_rule(
+        &self,
+        source: &Path,
+        goal: Goal,
+        output: &Path,
+        headers: &[Dependency],
+    ) -> Result<(), Error> {
+        if !self.rule.is_wanted {
+            return Ok(());
+        }
         let object = self
             .output
             .clone()
@@ -246,69 +251,8 @@ impl Invocation {
             (None, Goal::Dependencies) => output.to_owned(),
             (None, _) => self.output.as_ref().unwrap_or(&object).with_extension("d"),
         };
-        (object, file)
-    }
-
-    /// Hands assembly to the system's compiler, with our macros and header directories.
-    fn assemble(
-        &self,
-        source: &Path,
-        language: Language,
-        goal: Goal,
-        output: &Path,
-    ) -> Result<(), Error> {
-        let options = &self.options;
-        let mut command = toolchain::system_compiler(options);
-        match goal {
-            Goal::Elf => command.args(["-c", "-Wa,--noexecstack"]),
-            Goal::Tokens { has_markers } => command.arg("-E").args((!has_markers).then_some("-P")),
-            _ => {
-                return Err(Error::new(format!(
-                    "{} is assembly, not C",
-                    source.display()
-                )));
-            }
-        };
-        let mut macros = tempfile::NamedTempFile::new().map_err(Error::new)?;
-        macros
-            .write_all(options.macro_directives.as_bytes())
-            .map_err(Error::new)?;
-        command.arg("-imacros").arg(macros.path());
-        for (flag, directories) in [
-            ("-iquote", &options.quote_directories),
-            ("-I", &options.include_directories),
-            ("-isystem", &options.system_directories),
-        ] {
-            command.args(
-                directories
-                    .iter()
-                    .flat_map(|directory| [Path::new(flag), directory]),
-            );
-        }
-        command.args(
-            options
-                .forced_includes
-                .iter()
-                .flat_map(|name| ["-include", name]),
-        );
-        command
-            .args(options.debug_info.then_some("-g"))
-            .args(&self.assembler_flags);
-        let name = if language == Language::Assembly {
-            "assembler"
-        } else {
-            "assembler-with-cpp"
-        };
-        command.args(["-x", name]).arg(source).arg("-o").arg(output);
-        toolchain::run(&mut command, "assembling", self.is_verbose)?;
-        if self.rule.is_wanted {
-            let (object, file) = self.rule_paths(source, goal, output);
-            write(
-                &file,
-                make_rule::text(&self.rule, &object, source, &[]).as_bytes(),
-            )?;
-        }
-        Ok(())
+        let text = make_rule::text(&self.rule, &object, source, headers);
+        write(&file, text.as_bytes())
     }
 }
 

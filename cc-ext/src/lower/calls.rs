@@ -3,7 +3,6 @@
 use mclosure_jit::Target;
 use mclosure_jit::ir::{self, Args, Param, Terminator, Value};
 
-use super::captures::function_kind;
 use super::places::Place;
 use super::{Lowerer, Operand};
 use crate::typed::{Call, Expr, ExprKind, SymbolAttributes};
@@ -38,12 +37,6 @@ impl<'u> Lowerer<'u, '_> {
             }
             if attributes.noreturn {
                 self.stop(Terminator::Unreachable);
-            }
-            if attributes.returns_twice {
-                // Values cross this boundary, and so the call, only in memory.
-                let [after] = self.new_blocks();
-                self.enter(after);
-                self.reentered = true;
             }
         }
         result
@@ -112,7 +105,7 @@ impl<'u> Lowerer<'u, '_> {
     /// directly. A nested L-closure's cannot, because only an invocation finds its variables.
     pub(super) fn classify<'c>(&self, call: &'c Call) -> (FunctionKind, Option<&'c ExprKind>) {
         let pointee = self.types.pointee(call.callee.ty);
-        let kind = pointee.map_or(FunctionKind::Plain, |ty| function_kind(self.unit, ty));
+        let kind = pointee.map_or(FunctionKind::Plain, |ty| self.unit.types.function_kind(ty));
         let needs_invocation = |callee: &ExprKind| {
             kind == FunctionKind::Lightweight && matches!(callee, ExprKind::Nested(_))
         };
@@ -180,12 +173,7 @@ impl<'u> Lowerer<'u, '_> {
 
 /// The function that a call names, as a `Global` or a `Nested`.
 fn direct_callee(call: &Call) -> Option<&ExprKind> {
-    match &call.callee.kind {
-        ExprKind::AddressOf(place)
-            if matches!(place.kind, ExprKind::Global(_) | ExprKind::Nested(_)) =>
-        {
-            Some(&place.kind)
-        }
-        _ => None,
-    }
+    call.callee
+        .addressed()
+        .filter(|place| matches!(place, ExprKind::Global(_) | ExprKind::Nested(_)))
 }

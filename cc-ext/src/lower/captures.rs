@@ -11,7 +11,7 @@ use super::lending;
 use super::mentions::{Mention, Mentions};
 use super::trampolines::TRAMPOLINE_BYTES;
 use crate::typed::{FunctionId, LabelId, LocalId, Unit};
-use crate::types::{FunctionKind, Type};
+use crate::types::FunctionKind;
 
 /// The strictest alignment that the stack gives by itself.
 pub(super) const STACK_ALIGN: u64 = 16;
@@ -65,15 +65,8 @@ pub(super) fn parent(unit: &Unit, function: FunctionId) -> FunctionId {
     unit[function].parent().expect("the function is nested")
 }
 
-/// The kind of a function type. Any other type counts as plain.
-pub(super) fn function_kind(unit: &Unit, ty: Type) -> FunctionKind {
-    unit.types
-        .signature(ty)
-        .map_or(FunctionKind::Plain, |signature| signature.kind)
-}
-
 pub(super) fn kind_of(unit: &Unit, function: FunctionId) -> FunctionKind {
-    function_kind(unit, unit[function].ty)
+    unit.types.function_kind(unit[function].ty)
 }
 
 /// What lowering has to know about one function before it starts.

@@ -57,7 +57,7 @@ impl Mentions {
             Node::Expr(expr) if callees.contains(&std::ptr::from_ref(expr)) => {}
             Node::Expr(expr) => {
                 if let ExprKind::Call(call) = &expr.kind
-                    && let Some(callee) = nested_function(&call.callee)
+                    && let Some(callee) = call.callee.addressed_nested()
                 {
                     self.all.push((user, Mention::Call(callee)));
                     callees.insert(&call.callee);
@@ -115,16 +115,5 @@ impl Mentions {
             ExprKind::Builtin(Builtin::SetJump, _) => _ = self.reentered.insert(user),
             _ => {}
         }
-    }
-}
-
-/// The nested function whose address `pointer` is, if it plainly is one.
-pub(super) fn nested_function(pointer: &Expr) -> Option<FunctionId> {
-    match &pointer.kind {
-        ExprKind::AddressOf(place) => match place.kind {
-            ExprKind::Nested(function) => Some(function),
-            _ => None,
-        },
-        _ => None,
     }
 }

@@ -121,7 +121,7 @@ struct Lowerer<'u, 's> {
     final_calls: FxHashSet<*const Call>,
     /// Blocks that call a `cold` function.
     cold: FxHashSet<ir::Block>,
-    /// Control may come back by a non-local jump or a second return.
+    /// Control may come back at a checkpoint.
     reentered: bool,
     /// The variables that may hold an address in this frame; found at the first `musttail`.
     frame_pointers: Option<FxHashSet<LocalId>>,

@@ -1,7 +1,8 @@
-//! Functions that control re-enters from the side: by a non-local `goto`, or a second return.
+//! Functions that control re-enters from the side: by a non-local `goto` or `__builtin_longjmp`.
 //!
 //! Registers and spill slots mean nothing after that. Variables are in memory already; this moves
-//! there the intermediate values too, as in `a + ({ ...; label: ...; })`.
+//! there the intermediate values too, as in `a + ({ ...; label: ...; })`. The back end does the same
+//! for a call that returns twice.
 
 use mclosure_jit::ir::{Block, Builder, Table, Value};
 use rustc_hash::FxHashMap;

@@ -5,15 +5,13 @@ use std::collections::VecDeque;
 use mclosure_jit::ir::{self, Linkage, SymbolId};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::captures::function_kind;
 use super::lightweight::{self, FILE_SCOPE_TAG};
 use super::signatures::Shapes;
 use crate::diagnostics::Diagnostics;
-use crate::typed::{self, Address, Definition, FunctionId, GlobalId, LabelId, Placement, Unit};
+use crate::typed::{
+    self, Address, DEFAULT_PRIORITY, Definition, FunctionId, GlobalId, LabelId, Placement, Unit,
+};
 use crate::types::FunctionKind;
-
-/// The priority of a constructor or destructor that names none.
-const DEFAULT_PRIORITY: u16 = u16::MAX;
 
 /// What a symbol stands for.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -59,11 +57,11 @@ impl<'u> Symbols<'u> {
         let all = || unit.globals.iter().zip((0..).map(GlobalId));
         for (global, id) in all() {
             let chosen = symbols.globals.entry(&global.symbol).or_insert(id);
-            if is_defined(global) {
+            if global.is_defined() {
                 *chosen = id;
             }
         }
-        for (global, id) in all().filter(|(global, _)| is_defined(global)) {
+        for (global, id) in all().filter(|(global, _)| global.is_defined()) {
             if global.linkage == typed::Linkage::External || global.attributes.used {
                 symbols.global(id);
             }
@@ -128,7 +126,7 @@ impl<'u> Symbols<'u> {
 
     /// What a pointer to a global holds: a symbol's address, plus a tag.
     pub fn pointee(&mut self, id: GlobalId) -> (SymbolId, i64) {
-        match function_kind(self.unit, self.unit[id].ty) {
+        match self.unit.types.function_kind(self.unit[id].ty) {
             FunctionKind::Plain => (self.global(id), 0),
             FunctionKind::MClosure => (self.pair(id), 0),
             FunctionKind::Lightweight => (self.pair(id), FILE_SCOPE_TAG),
@@ -269,15 +267,14 @@ impl<'u> Symbols<'u> {
         };
         let visibility = match global.attributes.visibility {
             _ if linkage == Linkage::Local => ir::Visibility::Default,
-            Some(typed::Visibility::Hidden) => ir::Visibility::Hidden,
-            Some(typed::Visibility::Protected) => ir::Visibility::Protected,
-            None if is_defined(global) => self.visibility,
-            Some(typed::Visibility::Default) | None => ir::Visibility::Default,
+            Some(visibility) => visibility,
+            None if global.is_defined() => self.visibility,
+            None => ir::Visibility::Default,
         };
         ir::Symbol {
             visibility,
             thread_local: global.thread_local,
-            used: global.attributes.used && is_defined(global),
+            used: global.attributes.used && global.is_defined(),
             section: global.attributes.section.clone(),
             ..ir::Symbol::new(&global.symbol, linkage)
         }
@@ -320,13 +317,6 @@ impl<'u> Symbols<'u> {
             writable: !data.read_only,
         })
     }
-}
-
-fn is_defined(global: &typed::Global) -> bool {
-    !matches!(
-        global.definition,
-        Definition::Elsewhere | Definition::InlineOnly(_)
-    )
 }
 
 fn two_constant_words(bytes: Vec<u8>, relocations: Vec<ir::Relocation>) -> ir::Definition {

@@ -11,7 +11,6 @@ use rustc_hash::FxHashSet;
 
 use super::Lowerer;
 use super::captures::{Captures, kind_of, parent};
-use super::mentions::nested_function;
 use crate::diagnostics::Position;
 use crate::typed::{
     Builtin, Call, Expr, ExprKind, FunctionId, Initializer, LocalId, Node, Stmt, StmtKind, Unit,
@@ -53,7 +52,7 @@ impl<'u> Lowerer<'u, '_> {
             let reason = "only an L-closure without nested functions can invoke one in this way";
             return Some((whole.position, reason.into()));
         }
-        if let Some(callee) = nested_function(&call.callee)
+        if let Some(callee) = call.callee.addressed_nested()
             && parent(unit, callee) == id
             && self.captures.frame(callee).needs_chain
         {
@@ -69,7 +68,9 @@ impl<'u> Lowerer<'u, '_> {
             id,
             pointers,
         };
-        let callee = nested_function(&call.callee)
+        let callee = call
+            .callee
+            .addressed_nested()
             .is_none()
             .then_some(&call.callee);
         let mut passed = callee.into_iter().chain(&call.arguments).chain(&call.chain);
@@ -96,7 +97,7 @@ fn frame_pointers(unit: &Unit, captures: &Captures, id: FunctionId) -> FxHashSet
             kind: ExprKind::Assign(place, value),
             ..
         }) => {
-            if let ExprKind::Local(local) = whole_object(place).kind {
+            if let Some(local) = place.variable() {
                 assignments.push((local, value));
             }
         }
@@ -134,7 +135,7 @@ impl Frame<'_> {
     fn is_pointed_into_by(&self, value: &Expr) -> bool {
         let unit = self.unit;
         match &value.kind {
-            ExprKind::AddressOf(place) => match &whole_object(place).kind {
+            ExprKind::AddressOf(place) => match &place.whole_object().kind {
                 ExprKind::Local(local) | ExprKind::CompoundLiteral(local, _) => {
                     unit[*local].owner == self.id
                 }
@@ -147,7 +148,7 @@ impl Frame<'_> {
                 _ => false,
             },
             ExprKind::Load(place) if self.can_hold_address(value) => {
-                match &whole_object(place).kind {
+                match &place.whole_object().kind {
                     ExprKind::Local(local) => self.pointers.contains(local),
                     ExprKind::CompoundLiteral(_, initializer) => {
                         values(initializer).any(|value| self.is_pointed_into_by(value))
@@ -178,11 +179,4 @@ impl Frame<'_> {
 
 fn values(initializer: &Initializer) -> impl Iterator<Item = &Expr> {
     initializer.items.iter().map(|item| &item.value)
-}
-
-fn whole_object(mut place: &Expr) -> &Expr {
-    while let ExprKind::Member { base, .. } = &place.kind {
-        place = base;
-    }
-    place
 }

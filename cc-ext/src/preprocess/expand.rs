@@ -8,7 +8,7 @@ use std::rc::Rc;
 
 use super::lexer::Lexer;
 use super::literal::escaped;
-use super::macros::{Builtin, Macro, Part, Role};
+use super::macros::{Macro, Part, Role};
 use super::token::{Kind, Token};
 use super::{Fatal, Preprocessor};
 use crate::limits;
@@ -28,7 +28,6 @@ pub(super) struct State<'a> {
     /// The tokens handled for that use, and for the whole unit.
     cost: usize,
     total_cost: usize,
-    counter: u64,
 }
 
 /// One use of a macro.
@@ -176,7 +175,11 @@ impl<'a> Preprocessor<'a, '_> {
     }
 
     /// Reads up to the `)` that ends a use of `name`. The last of `most` arguments keeps its commas.
-    fn arguments(&mut self, name: Token<'a>, most: usize) -> Result<Vec<Vec<Token<'a>>>, Fatal> {
+    pub(super) fn arguments(
+        &mut self,
+        name: Token<'a>,
+        most: usize,
+    ) -> Result<Vec<Vec<Token<'a>>>, Fatal> {
         let (mut arguments, mut argument, mut depth) = (Vec::new(), Vec::new(), 0);
         loop {
             let mut token = self.next_raw();
@@ -373,71 +376,6 @@ impl<'a> Preprocessor<'a, '_> {
             .unwrap_or_default();
         Err(self.fatal(position, format!("{what} more than {limit} tokens")))
     }
-
-    /// The value of `defined NAME` or `defined(NAME)`.
-    fn defined(&mut self, operator: Token<'a>) -> Token<'a> {
-        let open = self.next_if(|token| token.text == "(");
-        let name = self.next_if(|token| token.kind == Kind::Name);
-        if name.is_none() || open.is_some() && self.next_if(|token| token.text == ")").is_none() {
-            let message = "expected 'defined NAME' or 'defined(NAME)'";
-            self.diagnostics.error(operator.position, message);
-        }
-        truth(
-            operator,
-            name.is_some_and(|name| self.macros.contains_key(name.text)),
-        )
-    }
-
-    fn builtin(&mut self, builtin: Builtin, name: Token<'a>) -> Result<Token<'a>, Fatal> {
-        let location = self.diagnostics.sources.location(name.position);
-        let (file, line) = location.map_or(("", 0), |at| (at.file, at.line));
-        let string = |text: &str| (Kind::String, format!("\"{}\"", escaped(text)));
-        let (kind, text) = match builtin {
-            Builtin::File => string(file),
-            Builtin::FileName => string(file.rsplit('/').next().unwrap_or(file)),
-            Builtin::BaseFile => string(&self.files[0].name()),
-            Builtin::Line => (Kind::Number, line.to_string()),
-            Builtin::IncludeLevel => (Kind::Number, (self.files.len() - 1).to_string()),
-            Builtin::Counter => {
-                self.expansion.counter += 1;
-                (Kind::Number, (self.expansion.counter - 1).to_string())
-            }
-            _ => return self.query(builtin, name).map(|answer| truth(name, answer)),
-        };
-        Ok(name.replaced(kind, self.arena.alloc_str(&text)))
-    }
-
-    /// Answers `__has_include(...)` and its kin.
-    fn query(&mut self, builtin: Builtin, name: Token<'a>) -> Result<bool, Fatal> {
-        if self.next_if(|token| token.text == "(").is_none() {
-            self.diagnostics
-                .error(name.position, format!("expected '(' after '{}'", name.text));
-            return Ok(false);
-        }
-        let mut operand = self.arguments(name, 1)?.concat();
-        if operand
-            .first()
-            .is_some_and(|first| first.kind == Kind::Name)
-        {
-            operand = self.expand_all(&operand)?;
-        }
-        Ok(match (builtin, &operand[..]) {
-            (Builtin::HasInclude | Builtin::HasIncludeNext, _) => {
-                self.has_header(name, &operand, builtin == Builtin::HasIncludeNext)?
-            }
-            (Builtin::HasFunction, [word]) => crate::syntax::is_builtin(word.text),
-            (Builtin::HasAttribute, [.., word]) => crate::syntax::is_attribute(word.text),
-            _ => {
-                self.diagnostics
-                    .error(name.position, format!("'{}' takes one name", name.text));
-                false
-            }
-        })
-    }
-}
-
-fn truth(place: Token, value: bool) -> Token {
-    place.replaced(Kind::Number, if value { "1" } else { "0" })
 }
 
 /// The string literal that `#` makes of `tokens` (C11 6.10.3.2).

@@ -1,8 +1,8 @@
 //! Macro definitions: reading a `#define` into the form that expansion uses (C11 6.10.3).
 
 use std::cell::Cell;
-use std::rc::Rc;
 
+use super::builtin::Builtin;
 use super::token::{Kind, Token, spell};
 use crate::diagnostics::Position;
 
@@ -20,20 +20,6 @@ pub(super) struct Macro<'a> {
     pub builtin: Option<Builtin>,
     /// Whether the macro's expansion is being rescanned.
     pub is_active: Cell<bool>,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Builtin {
-    File,
-    FileName,
-    BaseFile,
-    Line,
-    Counter,
-    IncludeLevel,
-    HasInclude,
-    HasIncludeNext,
-    HasAttribute,
-    HasFunction,
 }
 
 /// One operand of a macro's body.
@@ -56,33 +42,14 @@ pub(super) enum Role<'a> {
 /// A malformed definition: where, and why.
 pub(super) type Malformed = (Position, String);
 
-pub(super) fn builtins<'a>() -> impl Iterator<Item = (&'a str, Rc<Macro<'a>>)> {
-    [
-        ("__FILE__", Builtin::File),
-        ("__FILE_NAME__", Builtin::FileName),
-        ("__BASE_FILE__", Builtin::BaseFile),
-        ("__LINE__", Builtin::Line),
-        ("__COUNTER__", Builtin::Counter),
-        ("__INCLUDE_LEVEL__", Builtin::IncludeLevel),
-        ("__has_include", Builtin::HasInclude),
-        ("__has_include_next", Builtin::HasIncludeNext),
-        ("__has_attribute", Builtin::HasAttribute),
-        ("__has_c_attribute", Builtin::HasAttribute),
-        ("__has_builtin", Builtin::HasFunction),
-    ]
-    .into_iter()
-    .map(|(name, builtin)| {
-        (
-            name,
-            Rc::new(Macro {
-                builtin: Some(builtin),
-                ..Macro::default()
-            }),
-        )
-    })
-}
-
 impl<'a> Macro<'a> {
+    pub fn computed(builtin: Builtin) -> Self {
+        Self {
+            builtin: Some(builtin),
+            ..Self::default()
+        }
+    }
+
     /// Reads the tokens that follow the `name` in a `#define`.
     pub fn parse(name: Token<'a>, mut tokens: Vec<Token<'a>>) -> Result<Self, Malformed> {
         let mut definition = Self {

@@ -3,6 +3,7 @@
 //! Tokens borrow their spellings from an arena. Each has a position from which the source map
 //! tells its file, the `#include` that brought that file in, and the macros that it came through.
 
+mod builtin;
 mod condition;
 mod directives;
 mod expand;
@@ -103,6 +104,8 @@ struct Preprocessor<'a, 'd> {
     /// What `#pragma push_macro` saved.
     saved_macros: FxHashMap<&'a str, Vec<Option<Rc<Macro<'a>>>>>,
     expansion: expand::State<'a>,
+    /// The next value of `__COUNTER__`.
+    counter: u64,
     output: Vec<Token<'a>>,
 }
 
@@ -120,10 +123,11 @@ pub(crate) fn preprocess<'a>(
         headers: Headers::new(options),
         files: Vec::new(),
         conditionals: Vec::new(),
-        macros: macros::builtins().collect(),
+        macros: builtin::macros().collect(),
         undefined: FxHashMap::default(),
         saved_macros: FxHashMap::default(),
         expansion: expand::State::default(),
+        counter: 0,
         output: Vec::new(),
     };
     if let Err(Fatal) = preprocessor.unit(input) {

@@ -69,25 +69,15 @@ pub(super) fn classify(token: &mut Token, options: &Options) -> Class {
 }
 
 /// Whether `name` is a built-in with a type among its arguments, which makes it syntax.
-fn takes_type(name: &str) -> bool {
+pub(crate) fn takes_type(name: &str) -> bool {
     matches!(
         name,
         "__builtin_va_arg" | "__builtin_offsetof" | "__builtin_types_compatible_p"
     )
 }
 
-/// The answer to `__has_builtin(name)`.
-pub(crate) fn is_builtin(name: &str) -> bool {
-    takes_type(name) || crate::check::is_builtin(name)
-}
-
-/// The answer to `__has_attribute(name)`.
-pub(crate) fn is_attribute(name: &str) -> bool {
-    crate::check::is_attribute(attribute_name(name))
-}
-
 /// `name`, if it is written `__name__`.
-pub(super) fn attribute_name(written: &str) -> &str {
+pub(crate) fn attribute_name(written: &str) -> &str {
     written
         .strip_prefix("__")
         .and_then(|rest| rest.strip_suffix("__"))

@@ -40,12 +40,13 @@ use lang_c::ast::{
     TranslationUnit, TypeName,
 };
 use lang_c::span::Node;
+use mclosure_jit::ir::Visibility;
 use rustc_hash::FxHashMap;
 
 use crate::diagnostics::Position;
 pub(crate) use crate::preprocess::literal::{Encoding, Literal};
 use crate::types::FunctionKind;
-pub(crate) use keywords::{is_attribute, is_builtin};
+pub(crate) use keywords::{attribute_name, takes_type};
 pub(crate) use parse::parse;
 
 /// A parsed translation unit.
@@ -70,7 +71,7 @@ struct Tables {
     expressions: FxHashMap<u32, ExpressionForm>,
     statements: FxHashMap<u32, StatementForm>,
     packings: FxHashMap<u32, u32>,
-    visibilities: FxHashMap<u32, &'static str>,
+    visibilities: FxHashMap<u32, Visibility>,
 }
 
 /// A type specifier that lang-c lacks.
@@ -212,9 +213,9 @@ impl Syntax {
         self.tables.packings.get(&self.token(offset)).copied()
     }
 
-    /// What `#pragma GCC visibility` (`"hidden"`, ...) asks of the declaration or definition whose
+    /// What `#pragma GCC visibility` asks of the declaration or definition whose
     /// first specifier is at `offset`.
-    pub fn visibility(&self, offset: usize) -> Option<&'static str> {
+    pub fn visibility(&self, offset: usize) -> Option<Visibility> {
         self.tables.visibilities.get(&self.token(offset)).copied()
     }
 

@@ -1,14 +1,17 @@
 //! The pragmas that affect layout, symbols and warnings. Any other is ignored, as the standard asks.
 
+use mclosure_jit::ir::Visibility;
+
 use super::WeakPragma;
 use crate::diagnostics::{Diagnostics, Position, Severity, WarningOptions};
+use crate::options::visibility;
 use crate::preprocess::{Lexer, Token};
 
 /// What the pragmas read so far ask for.
 #[derive(Clone, Copy, Default)]
 pub(super) struct State {
     pub packing: Option<u32>,
-    pub visibility: Option<&'static str>,
+    pub visibility: Option<Visibility>,
 }
 
 #[derive(Default)]
@@ -18,7 +21,7 @@ pub(super) struct Pragmas {
     states: Vec<(usize, State)>,
     /// The packings that `push` saved, each with its label.
     packings: Vec<(String, Option<u32>)>,
-    visibilities: Vec<&'static str>,
+    visibilities: Vec<Visibility>,
     warnings: Vec<WarningOptions>,
 }
 
@@ -51,10 +54,7 @@ impl Pragmas {
             ["weak", name, "=", target] => weak(name, Some(target)),
             ["pack", "(", ref arguments @ .., ")"] => self.pack(arguments, &mut state.packing),
             ["GCC", "visibility", "push", "(", name, ")"] => {
-                let mut known = ["default", "hidden", "internal", "protected"].into_iter();
-                known
-                    .find(|&known| known == name)
-                    .map(|name| self.visibilities.push(name))
+                visibility(name).map(|named| self.visibilities.push(named))
             }
             ["GCC", "visibility", "pop"] => self.visibilities.pop().map(drop),
             ["GCC", "diagnostic", ref rest @ ..] => self.diagnostic(rest, position, diagnostics),

@@ -29,7 +29,7 @@ impl Translator<'_> {
                 {
                     let function = match callee.kind {
                         ExprKind::Nested(function) => Binding::Nested(function),
-                        ExprKind::Global(global) if self.is_closure(callee.ty) => {
+                        ExprKind::Global(global) if self.unit.types.is_closure(callee.ty) => {
                             Binding::Global(global)
                         }
                         _ => return,

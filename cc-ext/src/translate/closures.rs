@@ -11,16 +11,9 @@ use super::{Translator, print};
 use crate::check::{Binding, CallMark, Mark};
 use crate::diagnostics::Position;
 use crate::typed::{Definition, GlobalId};
-use crate::types::{FunctionKind, Type};
+use crate::types::Type;
 
 impl Translator<'_> {
-    pub(super) fn is_closure(&self, ty: Type) -> bool {
-        self.unit
-            .types
-            .signature(ty)
-            .is_some_and(|it| it.kind != FunctionKind::Plain)
-    }
-
     /// The words are keywords exactly where the parser was not given them.
     pub(super) fn drop_closure_keywords(&mut self, parsed: impl Iterator<Item = Position>) {
         let parsed: FxHashSet<At> = parsed
@@ -103,7 +96,7 @@ impl Translator<'_> {
                     self.name_unused_chain(list, &chain);
                 }
             }
-            (Binding::Global(global), None) if self.is_closure(self.unit[global].ty) => {
+            (Binding::Global(global), None) if self.unit.types.is_closure(self.unit[global].ty) => {
                 self.refuse(
                     name,
                     "a closure is declared by a typedef name; write its parameter list",

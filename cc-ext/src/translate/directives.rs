@@ -150,8 +150,10 @@ impl Translator<'_> {
             return false;
         };
         let passes_chain = other.kind != FunctionKind::Plain
-            || matches!(&call.callee.kind, ExprKind::AddressOf(place)
-                if matches!(place.kind, ExprKind::Nested(callee) if self.takes_chain(callee)));
+            || call
+                .callee
+                .addressed_nested()
+                .is_some_and(|callee| self.takes_chain(callee));
         let same = |(&a, &b): (&Type, &Type)| types.compatible_unqualified(a, b);
         [own, other].iter().all(|it| it.prototyped && !it.variadic)
             && self.takes_chain(caller) == passes_chain

@@ -176,7 +176,7 @@ impl Translator<'_> {
             format!(" __asm__({:?})", global.symbol)
         };
         let (name, ty) = (global.name.clone(), global.ty);
-        let declaration = self.prototype(ty, &name, self.is_closure(ty), at);
+        let declaration = self.prototype(ty, &name, self.unit.types.is_closure(ty), at);
         self.add_ahead(
             at,
             Section::Prototypes,
@@ -425,7 +425,7 @@ impl Translator<'_> {
                         .signature(ty)
                         .cloned()
                         .expect("it is a function"),
-                    self.is_closure(ty),
+                    self.unit.types.is_closure(ty),
                 );
                 let code = self.code_type(signature, is_closure, at);
                 if is_closure {

@@ -136,11 +136,11 @@ impl<'a> Translator<'a> {
                 Node::Expr(Expr {
                     kind: ExprKind::Assign(place, _) | ExprKind::Modify { place, .. },
                     ..
-                }) => assigned.extend(variable_of(place)),
+                }) => assigned.extend(place.variable()),
                 Node::Expr(Expr {
                     kind: ExprKind::AddressOf(place),
                     ..
-                }) => addressed.extend(variable_of(place)),
+                }) => addressed.extend(place.variable()),
                 _ => {}
             });
         }
@@ -289,13 +289,5 @@ impl<'a> Translator<'a> {
 
     fn refuse(&mut self, at: At, message: impl Into<String>) {
         self.errors.entry(at).or_insert(message.into());
-    }
-}
-
-fn variable_of(place: &Expr) -> Option<LocalId> {
-    match &place.kind {
-        ExprKind::Local(local) => Some(*local),
-        ExprKind::Member { base, .. } => variable_of(base),
-        _ => None,
     }
 }

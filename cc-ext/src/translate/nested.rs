@@ -104,7 +104,8 @@ impl Translator<'_> {
                     );
                 }
                 (Binding::Nested(callee), Some(user))
-                    if direct.contains(&at) || !self.is_closure(self.unit[callee].ty) =>
+                    if direct.contains(&at)
+                        || !self.unit.types.is_closure(self.unit[callee].ty) =>
                 {
                     callers.entry(callee).or_default().push(user);
                 }
@@ -131,7 +132,8 @@ impl Translator<'_> {
     }
 
     pub(super) fn takes_chain(&self, function: FunctionId) -> bool {
-        self.frames.chain_users.contains(&function) || self.is_closure(self.unit[function].ty)
+        self.frames.chain_users.contains(&function)
+            || self.unit.types.is_closure(self.unit[function].ty)
     }
 
     fn lift(&mut self, function: FunctionId) {
@@ -280,14 +282,16 @@ impl Translator<'_> {
 
     fn rewrite_name(&mut self, at: At, mark: Mark, user: Option<FunctionId>) {
         let replacement = match (mark, user) {
-            (Mark::Uses(Binding::Global(global)), _) if self.is_closure(self.unit[global].ty) => {
+            (Mark::Uses(Binding::Global(global)), _)
+                if self.unit.types.is_closure(self.unit[global].ty) =>
+            {
                 self.static_closure(global, at)
             }
             (Mark::Uses(Binding::Local(local)), Some(user)) if self.unit[local].owner != user => {
                 self.captured_variable(local, user, at)
             }
             (Mark::Uses(Binding::Nested(function)), Some(user))
-                if self.is_closure(self.unit[function].ty) =>
+                if self.unit.types.is_closure(self.unit[function].ty) =>
             {
                 self.closure_pointer(function, user, at)
             }

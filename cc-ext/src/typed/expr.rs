@@ -237,6 +237,47 @@ impl Expr {
         )
     }
 
+    /// The place or value of which this is a member, or a member of a member.
+    pub fn whole_object(&self) -> &Expr {
+        let mut whole = self;
+        while let ExprKind::Member { base, .. } = &whole.kind {
+            whole = base;
+        }
+        whole
+    }
+
+    /// The variable that this place is, or is a member of.
+    pub fn variable(&self) -> Option<LocalId> {
+        match self.whole_object().kind {
+            ExprKind::Local(local) => Some(local),
+            _ => None,
+        }
+    }
+
+    /// The global whose address this plainly is, as the callee of a direct call is.
+    pub fn addressed_global(&self) -> Option<GlobalId> {
+        match self.addressed()? {
+            &ExprKind::Global(global) => Some(global),
+            _ => None,
+        }
+    }
+
+    /// The nested function whose address this plainly is.
+    pub fn addressed_nested(&self) -> Option<FunctionId> {
+        match self.addressed()? {
+            &ExprKind::Nested(function) => Some(function),
+            _ => None,
+        }
+    }
+
+    /// The place whose address this takes.
+    pub fn addressed(&self) -> Option<&ExprKind> {
+        match &self.kind {
+            ExprKind::AddressOf(place) => Some(&place.kind),
+            _ => None,
+        }
+    }
+
     pub fn as_int(&self) -> Option<i128> {
         match self.kind {
             ExprKind::Int(value) => Some(value),

@@ -18,6 +18,8 @@ pub(crate) use stmt::{
 };
 pub(crate) use walk::Node;
 
+use mclosure_jit::ir::Visibility;
+
 use crate::diagnostics::Position;
 use crate::types::{Type, Types};
 
@@ -94,6 +96,16 @@ pub(crate) struct Global {
     pub attributes: SymbolAttributes,
 }
 
+impl Global {
+    /// Whether this unit defines the symbol.
+    pub fn is_defined(&self) -> bool {
+        !matches!(
+            self.definition,
+            Definition::Elsewhere | Definition::InlineOnly(_)
+        )
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Linkage {
     /// Private to the unit: it may be dropped if nothing refers to it and it is not `used`.
@@ -114,6 +126,9 @@ pub(crate) enum Definition {
     Alias(GlobalId),
 }
 
+/// The priority of a constructor or destructor that names none.
+pub(crate) const DEFAULT_PRIORITY: u16 = u16::MAX;
+
 /// What attributes say about a global or a nested function, merged over its declarations.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct SymbolAttributes {
@@ -123,7 +138,7 @@ pub(crate) struct SymbolAttributes {
     pub section: Option<String>,
     /// To be kept even if nothing refers to it.
     pub used: bool,
-    /// Runs before `main`, with this priority (65535 if none was given).
+    /// Runs before `main`, with this priority.
     pub constructor: Option<u16>,
     pub destructor: Option<u16>,
     /// Declared `inline`: a hint.
@@ -135,13 +150,6 @@ pub(crate) struct SymbolAttributes {
     /// By attribute, or by name for `setjmp`, `vfork` and their kin.
     pub returns_twice: bool,
     pub no_instrument_function: bool,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Visibility {
-    Default,
-    Hidden,
-    Protected,
 }
 
 /// The initial contents of a global.

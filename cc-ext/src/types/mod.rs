@@ -373,6 +373,17 @@ impl Types {
         }
     }
 
+    /// The kind of a function type. Any other type counts as plain.
+    pub fn function_kind(&self, ty: Type) -> FunctionKind {
+        self.signature(ty)
+            .map_or(FunctionKind::Plain, |signature| signature.kind)
+    }
+
+    /// Whether this is the type of a closure itself, as against a pointer to one.
+    pub fn is_closure(&self, ty: Type) -> bool {
+        self.function_kind(ty) != FunctionKind::Plain
+    }
+
     /// The signature behind a pointer to a function.
     pub fn callee_signature(&self, pointer: Type) -> Option<&Signature> {
         self.signature(self.pointee(pointer)?)

@@ -161,8 +161,7 @@ impl<'a> Checker<'a> {
             return self.wrong_operand(invocation, 1, &chain, "a pointer");
         }
         let is_plain = |callee: &Expr| {
-            let is_nested = matches!(&callee.kind, ExprKind::AddressOf(it) if matches!(it.kind, ExprKind::Nested(_)));
-            !is_nested
+            callee.addressed_nested().is_none()
                 && self
                     .types
                     .callee_signature(callee.ty)

@@ -199,7 +199,8 @@ impl Checker<'_> {
         callee: &Expr,
         arguments: Vec<Expr>,
     ) -> Vec<Expr> {
-        let name = called_global(callee)
+        let name = callee
+            .addressed_global()
             .filter(|&it| self.is_from_library(it))
             .map(|it| self.globals[it].name.clone());
         let signature = name
@@ -225,8 +226,10 @@ impl Checker<'_> {
         let ExprKind::Call(call) = &expr.kind else {
             return None;
         };
-        let global =
-            called_global(&call.callee).filter(|&it| forced || self.is_from_library(it))?;
+        let global = call
+            .callee
+            .addressed_global()
+            .filter(|&it| forced || self.is_from_library(it))?;
         let [argument] = call.arguments.as_slice() else {
             return None;
         };
@@ -276,15 +279,5 @@ impl Checker<'_> {
             _ => return None,
         };
         Some(self.after(setup, result))
-    }
-}
-
-fn called_global(callee: &Expr) -> Option<GlobalId> {
-    match &callee.kind {
-        ExprKind::AddressOf(function) => match function.kind {
-            ExprKind::Global(global) => Some(global),
-            _ => None,
-        },
-        _ => None,
     }
 }

@@ -17,6 +17,7 @@ pub(super) use varargs::define_va_list;
 
 use super::expr::Purpose;
 use super::{Checked, Checker};
+use crate::syntax::takes_type;
 use crate::typed::Expr;
 use crate::types::Type;
 
@@ -46,11 +47,7 @@ fn family(name: &str) -> Option<Family> {
 /// Whether `__has_builtin(name)` holds.
 pub(crate) fn is_builtin(name: &str) -> bool {
     let bare = name.strip_prefix("__builtin_").unwrap_or(name);
-    let is_syntax = matches!(
-        name,
-        "__builtin_va_arg" | "__builtin_offsetof" | "__builtin_types_compatible_p"
-    );
-    is_syntax || family(name).is_some() || library::is_known(bare)
+    takes_type(name) || family(name).is_some() || library::is_known(bare)
 }
 
 /// A call of a builtin, with its arguments still unchecked.

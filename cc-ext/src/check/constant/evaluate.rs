@@ -150,7 +150,7 @@ impl<'a> Checker<'a> {
     fn evaluate_place(&self, place: &Expr) -> Option<Value> {
         match place.kind {
             ExprKind::Global(global) if !self.globals[global].thread_local => {
-                let is_closure = self.is_closure(place.ty);
+                let is_closure = self.types.is_closure(place.ty);
                 Some(Value::Address(
                     if is_closure {
                         Address::ClosurePair(global)

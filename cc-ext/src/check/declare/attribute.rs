@@ -5,8 +5,9 @@ use lang_c::span::Node;
 use mclosure_jit::Target;
 
 use crate::check::{Checked, Checker};
-use crate::syntax::{Attribute, Place};
-use crate::typed::{SymbolAttributes, Visibility};
+use crate::options::visibility;
+use crate::syntax::{Attribute, Place, attribute_name};
+use crate::typed::{DEFAULT_PRIORITY, SymbolAttributes};
 use crate::types::{FloatKind, IntKind, Type};
 
 /// The attributes that change what a program does.
@@ -29,22 +30,14 @@ const REFUSED: &str = "ifunc interrupt ms_abi ms_struct naked scalar_storage_ord
 const BIGGEST_ALIGNMENT: u64 = 16;
 /// The most that an ELF section can be aligned, as GCC has it.
 const MAX_ALIGNMENT: i128 = 1 << 28;
-const DEFAULT_PRIORITY: u16 = u16::MAX;
-
 fn lists(list: &str, name: &str) -> bool {
     list.split_ascii_whitespace().any(|listed| listed == name)
 }
 
 /// Whether `__has_attribute(name)` holds.
 pub(crate) fn is_attribute(name: &str) -> bool {
-    let name = bare(name);
+    let name = attribute_name(name);
     lists(HONOURED, name) || lists(IGNORED, name)
-}
-
-fn bare(name: &str) -> &str {
-    name.strip_prefix("__")
-        .and_then(|name| name.strip_suffix("__"))
-        .unwrap_or(name)
 }
 
 /// What the attributes of one declaration say.
@@ -64,15 +57,6 @@ pub(super) struct Attributes<'a> {
     pub gnu_inline: bool,
     pub gc_ref: bool,
     pub gc_unscanned: bool,
-}
-
-pub(super) fn visibility(name: &str) -> Option<Visibility> {
-    match name {
-        "default" => Some(Visibility::Default),
-        "hidden" | "internal" => Some(Visibility::Hidden),
-        "protected" => Some(Visibility::Protected),
-        _ => None,
-    }
 }
 
 impl<'a> Checker<'a> {
@@ -99,7 +83,7 @@ impl<'a> Checker<'a> {
             "aligned" | "_Alignas" => into.align = into.align.max(self.alignment(first)?),
             "packed" => into.packed = true,
             "mode" => {
-                into.mode = Some(bare(
+                into.mode = Some(attribute_name(
                     self.word_argument(attribute)
                         .map(|word| self.as_name(word))?
                         .unwrap_or(""),

@@ -125,7 +125,7 @@ impl<'a> Checker<'a> {
             {
                 self.derive(&mut declared, step)?;
                 last_step = self.position(step);
-                if self.is_closure(declared.ty) {
+                if self.types.is_closure(declared.ty) {
                     self.mark(last_step, Mark::ClosureList);
                 }
             }
@@ -323,7 +323,7 @@ impl<'a> Checker<'a> {
     fn parameter(&mut self, parameter: &'a Node<ParameterDeclaration>) -> Checked<LocalId> {
         let specifiers = self.declaration_specifiers(&parameter.node.specifiers, false)?;
         if parameter.node.declarator.is_none()
-            && specifiers.ty.is_some_and(|ty| self.is_closure(ty))
+            && specifiers.ty.is_some_and(|ty| self.types.is_closure(ty))
         {
             parameter
                 .node
@@ -345,7 +345,7 @@ impl<'a> Checker<'a> {
         if !matches!(specifiers.storage, None | Some(Storage::Register)) {
             return self.fail("storage class specified for a parameter");
         }
-        if declared.name.is_some() && self.is_closure(declared.ty) {
+        if declared.name.is_some() && self.types.is_closure(declared.ty) {
             self.mark(declared.position, Mark::ClosureParameter);
         }
         let ty = match self.types.kind(declared.ty) {

@@ -2,9 +2,11 @@
 
 mod attribute;
 mod declarator;
+mod finish;
 mod function;
 mod initializer;
 mod linkage;
+mod parameters;
 mod specifiers;
 mod stores;
 mod tag;

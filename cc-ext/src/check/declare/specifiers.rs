@@ -6,7 +6,7 @@ use lang_c::ast::{
 };
 use lang_c::span::Node;
 
-use super::attribute::{self, Attributes};
+use super::attribute::Attributes;
 use crate::check::nodes::Setup;
 use crate::check::scope::Binding;
 use crate::check::{Checked, Checker, Mark, Reported};
@@ -122,10 +122,7 @@ impl<'a> Checker<'a> {
         if let Some(start) = start {
             self.at = self.syntax.position(start);
             if !self.names.at_file_scope() || specifiers.storage != Some(Storage::Static) {
-                specifiers.attributes.symbol.visibility = self
-                    .syntax
-                    .visibility(start)
-                    .and_then(attribute::visibility);
+                specifiers.attributes.symbol.visibility = self.syntax.visibility(start);
             }
             self.read_attributes(Place::Specifiers, start, &mut specifiers.attributes);
         }
@@ -238,7 +235,7 @@ impl<'a> Checker<'a> {
             TypeOf::Expression(expr) => self.expression(expr)?,
         };
         let ty = expr.ty;
-        if self.is_closure(ty) {
+        if self.types.is_closure(ty) {
             self.mark(keyword, Mark::ClosureTypeOf);
         }
         if self.types.is_variably_modified(ty) {

@@ -1,7 +1,7 @@
 //! Assignment, compound assignment, `++` and `--` (C11 6.5.16, 6.5.2.4, 6.5.3.1).
 
 use super::Purpose;
-use super::place::{bit_field_of, whole_object};
+use super::place::bit_field_of;
 use crate::check::nodes::has_side_effects;
 use crate::check::{Checked, Checker};
 use crate::typed::{BinaryOp, Expr, ExprKind, MemoryOrder};
@@ -10,7 +10,7 @@ use crate::types::{Qualifiers, Type};
 impl Checker<'_> {
     /// C11 6.3.2.1p1. `action` is a noun, like "assignment".
     pub fn require_modifiable(&mut self, place: &Expr, action: &str) -> Checked<()> {
-        if !whole_object(place).is_place() || self.types.is_function(place.ty) {
+        if !place.whole_object().is_place() || self.types.is_function(place.ty) {
             return self.fail(format!("lvalue required as the target of {action}"));
         }
         if self.types.is_array(place.ty) {

@@ -51,18 +51,12 @@ impl<'a> Checker<'a> {
         let ExprKind::Call(call) = &call.kind else {
             return;
         };
-        let direct = match &call.callee.kind {
-            ExprKind::AddressOf(function) => match function.kind {
-                ExprKind::Global(global) => Some(Binding::Global(global)),
-                ExprKind::Nested(function) => Some(Binding::Nested(function)),
-                _ => None,
-            },
-            _ => None,
-        };
+        let direct = (call.callee.addressed_global().map(Binding::Global))
+            .or(call.callee.addressed_nested().map(Binding::Nested));
         let is_closure = self
             .types
             .pointee(call.callee.ty)
-            .is_some_and(|it| self.is_closure(it));
+            .is_some_and(|it| self.types.is_closure(it));
         if is_closure || matches!(direct, Some(Binding::Nested(_))) {
             let mark = CallMark {
                 start: self.position(&node.node.callee),
@@ -173,14 +167,11 @@ impl<'a> Checker<'a> {
     }
 
     fn declaration_of(&self, callee: &Expr) -> Position {
-        match &callee.kind {
-            ExprKind::AddressOf(function) => match function.kind {
-                ExprKind::Global(global) if !self.histories[global.index()].implicit => {
-                    self.globals[global].position
-                }
-                ExprKind::Nested(function) => self.functions[function].position,
-                _ => Position::NONE,
-            },
+        match callee.addressed() {
+            Some(&ExprKind::Global(global)) if !self.histories[global.index()].implicit => {
+                self.globals[global].position
+            }
+            Some(&ExprKind::Nested(function)) => self.functions[function].position,
             _ => Position::NONE,
         }
     }

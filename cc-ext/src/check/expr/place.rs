@@ -15,14 +15,6 @@ pub(super) fn bit_field_of(place: &Expr) -> Option<BitField> {
     }
 }
 
-/// The place or value of which `expr` is a member, or a member of a member.
-pub(super) fn whole_object(mut expr: &Expr) -> &Expr {
-    while let ExprKind::Member { base, .. } = &expr.kind {
-        expr = base;
-    }
-    expr
-}
-
 impl<'a> Checker<'a> {
     /// Reads a place, or takes the address of an array or a function.
     pub fn value(&mut self, expr: Expr) -> Checked<Expr> {
@@ -182,7 +174,7 @@ impl<'a> Checker<'a> {
     }
 
     fn mark_if_closure(&mut self, place: Type) {
-        if self.is_closure(place) {
+        if self.types.is_closure(place) {
             self.mark(self.at, Mark::ClosureOperator);
         }
     }
@@ -204,7 +196,7 @@ impl<'a> Checker<'a> {
     }
 
     pub fn address_of(&mut self, place: Expr) -> Checked<Expr> {
-        let object = whole_object(&place);
+        let object = place.whole_object();
         if !object.is_place() {
             return self.fail("lvalue required as unary '&' operand");
         }

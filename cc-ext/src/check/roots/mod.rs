@@ -12,7 +12,7 @@ mod flow;
 
 use crate::diagnostics::Diagnostics;
 use crate::typed::{Call, Expr, ExprKind, FunctionId, LocalId, Unit};
-use crate::types::{FunctionKind, Kind, Type, Types};
+use crate::types::{Kind, Type, Types};
 use closures::Closures;
 use flow::Flow;
 
@@ -106,10 +106,7 @@ fn mentions_reference(types: &Types, ty: Type) -> bool {
 
 /// Whether a function type is that of a closure through which references could be updated.
 fn is_scanner(types: &Types, function: Type) -> bool {
-    types
-        .signature(function)
-        .is_some_and(|it| it.kind != FunctionKind::Plain)
-        && mentions_reference(types, function)
+    types.is_closure(function) && mentions_reference(types, function)
 }
 
 /// The arguments that make a call one that may collect.

@@ -1,0 +1,149 @@
+//! What is settled about globals only at the end of the unit: inline and tentative definitions,
+//! `#pragma weak` and aliases.
+
+use rustc_hash::FxHashMap;
+
+use crate::check::Checker;
+
+use crate::typed::{Definition, GlobalId, Linkage};
+use crate::types::{Kind, Length};
+
+impl Checker<'_> {
+    pub fn finish_globals(&mut self) {
+        self.apply_weak_pragmas();
+        let ids = (0..self.globals.len() as u32).map(GlobalId);
+        for id in ids.clone() {
+            self.at = self.globals[id].position;
+            let history = &self.histories[id.index()];
+            match self.globals[id].definition {
+                // Calls can go to the external definition instead.
+                Definition::Function(body)
+                    if self.is_inline_only(id) && self.functions[body].refusal.is_some() =>
+                {
+                    self.globals[id].definition = Definition::Elsewhere
+                }
+                Definition::Function(body) if self.is_inline_only(id) => {
+                    self.globals[id].definition = Definition::InlineOnly(body)
+                }
+                Definition::Elsewhere if history.alias.is_some() => {}
+                Definition::Elsewhere if history.tentative && !history.weakref => {
+                    // The linker merges weak definitions as it does common ones.
+                    let global = &mut self.globals[id];
+                    global.attributes.weak |=
+                        self.options.common && global.linkage == Linkage::External;
+                    self.define_as_zeros(id)
+                }
+                Definition::Elsewhere => self.leave_undefined(id),
+                _ => {}
+            }
+        }
+
+        let mut by_symbol = FxHashMap::default();
+        let definitions: Vec<_> = ids
+            .filter(|&id| {
+                self.globals[id].is_defined() || self.histories[id.index()].alias.is_some()
+            })
+            .collect();
+        for &id in &definitions {
+            if by_symbol
+                .insert(self.globals[id].symbol.clone(), id)
+                .is_some()
+            {
+                self.at = self.globals[id].position;
+                self.error(format!(
+                    "symbol '{}' is already defined",
+                    self.globals[id].symbol
+                ));
+            }
+        }
+        definitions
+            .into_iter()
+            .for_each(|id| self.resolve_alias(id, &by_symbol));
+        self.report_broken_promises();
+    }
+
+    /// Whether a function's body is an inline definition, which defines no symbol.
+    fn is_inline_only(&self, id: GlobalId) -> bool {
+        let history = &self.histories[id.index()];
+        match self.globals[id].linkage {
+            Linkage::Internal => false,
+            _ if history.gnu_inline || self.options.gnu89_inline => {
+                history.defined_extern_inline && !history.declared_plain_inline
+            }
+            Linkage::External => !history.declared_external && self.globals[id].name != "main",
+        }
+    }
+
+    fn apply_weak_pragmas(&mut self) {
+        for pragma in &self.syntax.weak {
+            self.at = pragma.position;
+            let target = pragma
+                .target
+                .as_ref()
+                .and_then(|target| self.linked.get(target))
+                .copied();
+            let id = match (self.linked.get(&pragma.name), target) {
+                (Some(&id), _) => id,
+                (None, Some(target)) => self.new_global(
+                    &pragma.name,
+                    pragma.name.clone(),
+                    self.globals[target].ty,
+                    Linkage::External,
+                ),
+                (None, None) => continue,
+            };
+            self.globals[id].attributes.weak = true;
+            let history = &mut self.histories[id.index()];
+            history.alias = pragma.target.clone().or(history.alias.take());
+        }
+    }
+
+    /// C11 6.9.2p2
+    fn define_as_zeros(&mut self, id: GlobalId) {
+        let name = self.globals[id].name.clone();
+        if let Kind::Array(element, Length::Unknown) = self.types.kind(self.globals[id].ty) {
+            self.warn(
+                "tentative-definition-array",
+                format!("array '{name}' assumed to have one element"),
+            );
+            self.globals[id].ty = self.types.array_of(element, Length::Fixed(1));
+        }
+        let _ = self.define_data(id, super::Initial::Absent);
+    }
+
+    fn leave_undefined(&mut self, id: GlobalId) {
+        let global = &mut self.globals[id];
+        let was_static =
+            std::mem::replace(&mut global.linkage, Linkage::External) == Linkage::Internal;
+        if was_static && !global.attributes.weak && self.histories[id.index()].used {
+            self.warn(
+                "undefined-internal",
+                format!("'{}' used but never defined", self.globals[id].name),
+            );
+        }
+    }
+
+    fn resolve_alias(&mut self, id: GlobalId, by_symbol: &FxHashMap<String, GlobalId>) {
+        let Some(name) = &self.histories[id.index()].alias else {
+            return;
+        };
+        let chain = std::iter::successors(Some(id), |link| {
+            by_symbol
+                .get(self.histories[link.index()].alias.as_ref()?)
+                .copied()
+        });
+        match chain
+            .take(by_symbol.len() + 1)
+            .find(|link| self.histories[link.index()].alias.is_none())
+        {
+            Some(target) => self.globals[id].definition = Definition::Alias(target),
+            None => {
+                self.at = self.globals[id].position;
+                self.error(format!(
+                    "'{}' is an alias of '{name}', which this file does not define",
+                    self.globals[id].name
+                ));
+            }
+        }
+    }
+}

@@ -1,0 +1,111 @@
+//! The macros whose values the preprocessor works out, and the operators of `#if` that ask it things.
+
+use std::rc::Rc;
+
+use super::literal::escaped;
+use super::macros::Macro;
+use super::token::{Kind, Token};
+use super::{Fatal, Preprocessor};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Builtin {
+    File,
+    FileName,
+    BaseFile,
+    Line,
+    Counter,
+    IncludeLevel,
+    HasInclude,
+    HasIncludeNext,
+    HasAttribute,
+    HasFunction,
+}
+
+pub(super) fn macros<'a>() -> impl Iterator<Item = (&'a str, Rc<Macro<'a>>)> {
+    [
+        ("__FILE__", Builtin::File),
+        ("__FILE_NAME__", Builtin::FileName),
+        ("__BASE_FILE__", Builtin::BaseFile),
+        ("__LINE__", Builtin::Line),
+        ("__COUNTER__", Builtin::Counter),
+        ("__INCLUDE_LEVEL__", Builtin::IncludeLevel),
+        ("__has_include", Builtin::HasInclude),
+        ("__has_include_next", Builtin::HasIncludeNext),
+        ("__has_attribute", Builtin::HasAttribute),
+        ("__has_c_attribute", Builtin::HasAttribute),
+        ("__has_builtin", Builtin::HasFunction),
+    ]
+    .into_iter()
+    .map(|(name, builtin)| (name, Rc::new(Macro::computed(builtin))))
+}
+
+impl<'a> Preprocessor<'a, '_> {
+    /// The value of `defined NAME` or `defined(NAME)`.
+    pub(super) fn defined(&mut self, operator: Token<'a>) -> Token<'a> {
+        let open = self.next_if(|token| token.text == "(");
+        let name = self.next_if(|token| token.kind == Kind::Name);
+        if name.is_none() || open.is_some() && self.next_if(|token| token.text == ")").is_none() {
+            let message = "expected 'defined NAME' or 'defined(NAME)'";
+            self.diagnostics.error(operator.position, message);
+        }
+        truth(
+            operator,
+            name.is_some_and(|name| self.macros.contains_key(name.text)),
+        )
+    }
+
+    pub(super) fn builtin(
+        &mut self,
+        builtin: Builtin,
+        name: Token<'a>,
+    ) -> Result<Token<'a>, Fatal> {
+        let location = self.diagnostics.sources.location(name.position);
+        let (file, line) = location.map_or(("", 0), |at| (at.file, at.line));
+        let string = |text: &str| (Kind::String, format!("\"{}\"", escaped(text)));
+        let (kind, text) = match builtin {
+            Builtin::File => string(file),
+            Builtin::FileName => string(file.rsplit('/').next().unwrap_or(file)),
+            Builtin::BaseFile => string(&self.files[0].name()),
+            Builtin::Line => (Kind::Number, line.to_string()),
+            Builtin::IncludeLevel => (Kind::Number, (self.files.len() - 1).to_string()),
+            Builtin::Counter => {
+                self.counter += 1;
+                (Kind::Number, (self.counter - 1).to_string())
+            }
+            _ => return self.query(builtin, name).map(|answer| truth(name, answer)),
+        };
+        Ok(name.replaced(kind, self.arena.alloc_str(&text)))
+    }
+
+    /// Answers `__has_include(...)` and its kin.
+    fn query(&mut self, builtin: Builtin, name: Token<'a>) -> Result<bool, Fatal> {
+        if self.next_if(|token| token.text == "(").is_none() {
+            self.diagnostics
+                .error(name.position, format!("expected '(' after '{}'", name.text));
+            return Ok(false);
+        }
+        let mut operand = self.arguments(name, 1)?.concat();
+        if operand
+            .first()
+            .is_some_and(|first| first.kind == Kind::Name)
+        {
+            operand = self.expand_all(&operand)?;
+        }
+        Ok(match (builtin, &operand[..]) {
+            (Builtin::HasInclude | Builtin::HasIncludeNext, _) => {
+                self.has_header(name, &operand, builtin == Builtin::HasIncludeNext)?
+            }
+            (Builtin::HasFunction, [word]) => crate::check::is_builtin(word.text),
+            (Builtin::HasAttribute, [.., word]) => crate::check::is_attribute(word.text),
+            _ => {
+                self.diagnostics
+                    .error(name.position, format!("'{}' takes one name", name.text));
+                false
+            }
+        })
+    }
+}
+
+fn truth(place: Token, value: bool) -> Token {
+    place.replaced(Kind::Number, if value { "1" } else { "0" })
+}
