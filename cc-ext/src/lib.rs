@@ -22,6 +22,9 @@
 //! The modules are the stages, in order: `preprocess`, `syntax`, `check` (which gives the `typed`
 //! tree) and `lower`. `pipeline` joins them to the back end, and `driver` is the command line.
 
+#![warn(missing_docs, missing_debug_implementations)]
+#![deny(unsafe_code)]
+
 mod check;
 mod diagnostics;
 mod driver;
@@ -43,6 +46,7 @@ use std::path::{Path, PathBuf};
 
 use mclosure_jit::Image;
 
+// The program is a crate of its own, and has no other way in. This is not part of the API.
 #[doc(hidden)]
 pub use driver::main;
 use options::{Input, Options};
@@ -95,7 +99,7 @@ impl Compiler {
     /// # Errors
     /// If the file cannot be read, or has errors.
     pub fn compile(&self, path: impl AsRef<Path>) -> Result<Object, Error> {
-        let input = Input::read(path.as_ref(), false)?;
+        let input = Input::file(path.as_ref())?;
         let unit = pipeline::to_bytes(&input, &self.options, pipeline::Goal::Elf)?;
         let headers = unit
             .dependencies
@@ -115,7 +119,7 @@ impl Compiler {
     /// # Errors
     /// If the file cannot be read, has errors, or does something that plain C cannot.
     pub fn translate(&self, path: impl AsRef<Path>) -> Result<Vec<u8>, Error> {
-        let input = Input::read(path.as_ref(), false)?;
+        let input = Input::file(path.as_ref())?;
         Ok(pipeline::to_bytes(&input, &self.options, pipeline::Goal::C)?.product)
     }
 
@@ -126,11 +130,7 @@ impl Compiler {
     /// If `source` has errors or uses an undefined symbol, or the target is not this machine.
     pub fn load(&self, source: &str) -> Result<Program, Error> {
         driver::require_host(&self.options)?;
-        let input = Input {
-            name: "<source>".into(),
-            text: source.into(),
-            is_preprocessed: false,
-        };
+        let input = Input::text("<source>", source);
         let unit = pipeline::to_loadable(&input, &self.options)?;
         Ok(Program {
             image: driver::link_in_memory(&[unit.product])?,
@@ -148,6 +148,12 @@ impl Program {
     /// The warnings, as the program would print them.
     pub fn warnings(&self) -> &str {
         &self.warnings
+    }
+}
+
+impl fmt::Debug for Program {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.debug_struct("Program").finish_non_exhaustive()
     }
 }
 

@@ -1,5 +1,6 @@
 //! What one translation unit is compiled from, and how.
 
+use std::io;
 use std::path::{Path, PathBuf};
 
 use mclosure_jit::ir::Visibility;
@@ -17,22 +18,36 @@ pub(crate) struct Input {
 }
 
 impl Input {
-    /// Reads a file, or standard input for `-`.
-    pub fn read(path: &Path, is_preprocessed: bool) -> Result<Self, Error> {
-        let (name, text) = if path == Path::new("-") {
-            ("<stdin>".to_owned(), read_limited(std::io::stdin()))
+    pub fn text(name: &str, text: impl Into<Vec<u8>>) -> Self {
+        Self {
+            name: name.into(),
+            text: text.into(),
+            is_preprocessed: false,
+        }
+    }
+
+    pub fn file(path: &Path) -> Result<Self, Error> {
+        Self::read(&path.to_string_lossy(), std::fs::File::open(path))
+    }
+
+    /// A source on the command line, where `-` is standard input.
+    pub fn argument(path: &Path, is_preprocessed: bool) -> Result<Self, Error> {
+        let input = if path == Path::new("-") {
+            Self::read("<stdin>", Ok(io::stdin()))?
         } else {
-            (
-                path.display().to_string(),
-                std::fs::File::open(path).and_then(read_limited),
-            )
+            Self::file(path)?
         };
-        let text = text.map_err(|error| Error::new(format!("cannot read {name}: {error}")))?;
         Ok(Self {
-            name,
-            text,
             is_preprocessed,
+            ..input
         })
+    }
+
+    fn read(name: &str, reader: io::Result<impl io::Read>) -> Result<Self, Error> {
+        match reader.and_then(read_limited) {
+            Ok(text) => Ok(Self::text(name, text)),
+            Err(error) => Err(Error::new(format!("cannot read {name}: {error}"))),
+        }
     }
 }
 

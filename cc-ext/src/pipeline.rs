@@ -64,36 +64,40 @@ fn translate<T: Send>(
     options: &Options,
     stages: impl FnOnce(&mut Unit) -> Option<T> + Send,
 ) -> Result<Translated<T>, Error> {
-    let work = || {
-        let diagnostics = Diagnostics::new(options.warnings.clone());
-        let mut unit = Unit {
-            input,
-            options,
-            diagnostics,
-            dependencies: Vec::new(),
-        };
-        let product = stages(&mut unit).filter(|_| !unit.diagnostics.has_errors());
-        let text = unit.diagnostics.take_text();
-        match product {
-            Some(product) => Ok(Translated {
-                product,
-                warnings: text,
-                dependencies: unit.dependencies,
-            }),
-            None => Err(Error::rendered(text)),
-        }
-    };
     std::thread::scope(|scope| {
         let builder = std::thread::Builder::new().name("cc-ext".into());
         let thread = builder
             .stack_size(limits::STACK_BYTES)
-            .spawn_scoped(scope, work);
+            .spawn_scoped(scope, || run(input, options, stages));
         let thread =
             thread.map_err(|e| Error::new(format!("cannot reserve the compiler's stack: {e}")))?;
         thread
             .join()
             .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
     })
+}
+
+fn run<T>(
+    input: &Input,
+    options: &Options,
+    stages: impl FnOnce(&mut Unit) -> Option<T>,
+) -> Result<Translated<T>, Error> {
+    let mut unit = Unit {
+        input,
+        options,
+        diagnostics: Diagnostics::new(options.warnings.clone()),
+        dependencies: Vec::new(),
+    };
+    let product = stages(&mut unit).filter(|_| !unit.diagnostics.has_errors());
+    let text = unit.diagnostics.take_text();
+    match product {
+        Some(product) => Ok(Translated {
+            product,
+            warnings: text,
+            dependencies: unit.dependencies,
+        }),
+        None => Err(Error::rendered(text)),
+    }
 }
 
 /// A unit under way. A stage gives `None` when it, or one before it, reported an error.
@@ -176,7 +180,7 @@ impl Unit<'_> {
         let executable_stack = support::needs_executable_stack(&module);
         for input in support::needed_by(&module) {
             let options = support::options(self.options, in_memory);
-            let routines = translate(&input, &options, |unit| unit.optimised());
+            let routines = run(&input, &options, |unit| unit.optimised());
             module.absorb(routines.expect("the support routines compile").product);
         }
         let &Options {

@@ -32,11 +32,7 @@ pub(crate) fn needed_by(module: &Module) -> Vec<Input> {
     let sources = SOURCES
         .iter()
         .filter(|(prefix, _)| mentions(module, prefix));
-    let input = |&(_, text): &(&str, &str)| Input {
-        name: "<support>".into(),
-        text: text.into(),
-        is_preprocessed: false,
-    };
+    let input = |&(_, text): &(&str, &str)| Input::text("<support>", text);
     sources.map(input).collect()
 }
 

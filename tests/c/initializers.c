@@ -17,6 +17,10 @@ static int *addresses[] = {target + 1, &target[3] - 1, (int *)((char *)&target +
 static long distance = &target[3] - &target[1];
 static int folded[] = {limit * 2, "abc"[1], &limit != 0, 1 ?: 2, (long)&((struct point *)0)->y};
 
+/* Long runs of plain integers take a path of their own. */
+#define TEN 0, -1, 0x2, 03, 4u, 5, 6, 7, 8, 300
+#define FORTY TEN, TEN, TEN, TEN
+
 int main(void) {
   BOTH(ALL(int v = {3}), v == 3)
   BOTH(ALL(int v[] = {1, [5] = 2, 3}), sizeof v == 28 && v[1] == 0 && v[6] == 3)
@@ -40,6 +44,18 @@ int main(void) {
   BOTH(ALL(int *v[2] = {target, [0] = 0}), v[0] == 0)
   BOTH(ALL(struct { int a, : 5, b; } v = {1, 2}), v.b == 2)
   BOTH(ALL(double v = 1 / 2 + 0.5f), v == 0.5)
+  BOTH(ALL(struct point v[3] = {[0].y = 2, [0 ... 2] = {1}}), v[0].x == 1 && v[0].y == 0)
+  BOTH(ALL(char v[2][4] = {"abc", [0 ... 1] = "x"}), v[0][0] == 'x' && v[0][2] == 0)
+  BOTH(ALL(int v[3][4] = {[0 ... 1][1 ... 2] = 5}), v[0][1] + v[1][2] == 10 && !v[1][0] && !v[2][1])
+  BOTH(ALL(unsigned char v[] = {FORTY}), sizeof v == 40 && v[31] == 255 && v[39] == 44)
+  BOTH(ALL(__int128 v[] = {[2] = 9, FORTY, 1 + 1,}), sizeof v == 704 && v[4] == -1 && v[43] == 2)
+  BOTH(ALL(long v[] = {FORTY, -1u, -0x80000000}), v[40] == 0xffffffff && v[41] == 0x80000000)
+  BOTH(ALL(short v[][18] = {FORTY}), sizeof v == 108 && v[1][1] == 300 && v[2][4] == 0)
+  BOTH(ALL(int v[2][20] = {FORTY, [0] = {7}, [1][2] = 0}), !v[0][1] && !v[1][2] && v[1][3] == 3)
+  BOTH(ALL(int v[2][40] = {[0 ... 1] = {FORTY}}), v[0][39] == 300 && v[1][4] == 4)
+  BOTH(ALL(struct { int a[39]; double d; } v = {FORTY}), v.a[38] == 8 && v.d == 300)
+  BOTH(ALL(_Bool v[] = {FORTY}), v[0] == 0 && *(char *)&v[2] == 1)
+  BOTH(ALL(float v[] = {FORTY}), v[1] == -1 && v[39] == 300)
 
   EXPECT(flexible.items[2] == 9);
   EXPECT(padded.room[7] == 'm');

@@ -117,6 +117,8 @@ struct Checker<'a> {
 
     /// How many times a name has been sought for "did you mean".
     suggestions: usize,
+    /// How many stores range designators have added.
+    repeated_stores: u64,
 
     frame: Frame<'a>,
     /// Assignments that compute the run-time sizes in the types just read, waiting for the
@@ -160,6 +162,7 @@ impl<'a> Checker<'a> {
             promised: FxHashSet::default(),
             open_records: Vec::new(),
             suggestions: 0,
+            repeated_stores: 0,
             vectors: Vec::new(),
             frame: Frame::default(),
             pending_sizes: Vec::new(),

@@ -5,56 +5,24 @@
 
 mod render;
 mod source_map;
-
-use rustc_hash::{FxHashMap, FxHashSet};
+mod warnings;
 
 pub(crate) use source_map::{Position, SourceMap};
+use warnings::Warnings;
+pub(crate) use warnings::{Severity, WarningOptions};
 
 /// Errors after this many are counted but not shown.
 const MAX_ERRORS_SHOWN: usize = 20;
-
-/// What the `-w` and `-W...` flags asked for.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct WarningOptions {
-    /// `-w`
-    pub silent: bool,
-    /// `-Werror`
-    pub all_are_errors: bool,
-    /// `-Wno-NAME`
-    pub disabled: FxHashSet<String>,
-    /// `-Werror=NAME` (true) and `-Wno-error=NAME` (false)
-    pub is_error: FxHashMap<String, bool>,
-}
-
-impl WarningOptions {
-    pub fn set(&mut self, name: &str, severity: Severity) {
-        self.is_error
-            .insert(name.into(), severity == Severity::Error);
-        if severity == Severity::Ignored {
-            self.disabled.insert(name.into());
-        } else {
-            self.disabled.remove(name);
-        }
-    }
-}
-
-/// What `#pragma GCC diagnostic` can make of a warning.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Severity {
-    Ignored,
-    Warning,
-    Error,
-}
+const MAX_WARNINGS_SHOWN: usize = 100;
 
 /// The sink for one translation unit's messages. It owns the unit's source map.
 #[derive(Default)]
 pub(crate) struct Diagnostics {
     pub sources: SourceMap,
-    options: WarningOptions,
-    /// The options from each `#pragma GCC diagnostic` on, in source order.
-    pragmas: Vec<(Position, WarningOptions)>,
+    pub warnings: Warnings,
     text: String,
     errors: usize,
+    warned: usize,
     /// Whether the latest error or warning was shown. Its notes share its fate.
     showing: bool,
 }
@@ -62,7 +30,7 @@ pub(crate) struct Diagnostics {
 impl Diagnostics {
     pub fn new(options: WarningOptions) -> Self {
         Self {
-            options,
+            warnings: Warnings::new(options),
             ..Self::default()
         }
     }
@@ -80,38 +48,19 @@ impl Diagnostics {
     /// Reports the warning that GCC calls `-W<name>`, unless it is off or in a system header.
     pub fn warning(&mut self, position: Position, name: &str, message: impl AsRef<str>) {
         let message = message.as_ref();
-        let options = self.options_at(position);
-        if options.silent
-            || options.disabled.contains(name)
-            || self.sources.in_system_header(position)
-        {
-            self.showing = false;
-        } else if *options
-            .is_error
-            .get(name)
-            .unwrap_or(&options.all_are_errors)
-        {
-            self.error(position, format!("{message} [-Werror={name}]"));
-        } else {
-            self.showing = !self.is_full();
-            self.show(position, "warning", &format!("{message} [-W{name}]"));
+        match self.warnings.severity(name, position, &self.sources) {
+            Severity::Ignored => self.showing = false,
+            Severity::Error => self.error(position, format!("{message} [-Werror={name}]")),
+            Severity::Warning => {
+                self.warned += 1;
+                self.showing = !self.is_full() && self.warned <= MAX_WARNINGS_SHOWN;
+                self.show(position, "warning", &format!("{message} [-W{name}]"));
+                if self.warned == MAX_WARNINGS_SHOWN + 1 {
+                    self.text
+                        .push_str("cc-ext: too many warnings; the rest are not shown\n");
+                }
+            }
         }
-    }
-
-    /// The options in force at `position`.
-    pub fn options_at(&self, position: Position) -> &WarningOptions {
-        let order = self.sources.order(position);
-        let count = self
-            .pragmas
-            .partition_point(|(at, _)| self.sources.order(*at) <= order);
-        self.pragmas[..count]
-            .last()
-            .map_or(&self.options, |(_, options)| options)
-    }
-
-    /// Puts `options` in force from `position` on, which follows that of any earlier call.
-    pub fn change_options(&mut self, position: Position, options: WarningOptions) {
-        self.pragmas.push((position, options));
     }
 
     /// Adds a note to the latest error or warning.

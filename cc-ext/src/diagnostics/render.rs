@@ -7,6 +7,8 @@ use super::{Position, SourceMap};
 const MAX_CONTEXT: usize = 6;
 /// A long source line is cut to this many bytes on each side of the caret.
 const MAX_EXCERPT: usize = 100;
+/// A longer message, as of a huge name or type, loses its middle.
+const MAX_MESSAGE: usize = 1000;
 
 pub(super) fn message(
     out: &mut String,
@@ -38,7 +40,11 @@ pub(super) fn message(
 fn includes(out: &mut String, sources: &SourceMap, position: Position) {
     let includer = |&inner: &Position| Some(sources.included_from(sources.file_of(inner)?));
     let chain = std::iter::successors(includer(&position), includer);
-    let chain = abridged(chain.filter_map(|at| sources.location(at)).collect());
+    let chain = abridged(chain.take_while(|&at| at != Position::NONE).collect());
+    let chain: Vec<_> = chain
+        .iter()
+        .filter_map(|&at| sources.location(at))
+        .collect();
     for (index, at) in chain.iter().enumerate() {
         let lead = if index == 0 {
             "In file included from"
@@ -57,6 +63,15 @@ fn abridged<T>(mut chain: Vec<T>) -> Vec<T> {
     chain
 }
 
+fn shortened(message: &str) -> String {
+    if message.len() <= MAX_MESSAGE {
+        return message.to_owned();
+    }
+    let head = message.floor_char_boundary(MAX_MESSAGE / 2);
+    let tail = message.ceil_char_boundary(message.len() - MAX_MESSAGE / 2);
+    format!("{} ... {}", &message[..head], &message[tail..])
+}
+
 fn word_at(sources: &SourceMap, position: Position) -> String {
     let (line, byte) = sources.line_text(position).unwrap_or_default();
     let in_word = |b: &u8| b.is_ascii_alphanumeric() || matches!(b, b'_' | b'$' | 0x80..);
@@ -70,6 +85,7 @@ fn word_at(sources: &SourceMap, position: Position) -> String {
 }
 
 fn headline(out: &mut String, sources: &SourceMap, at: Position, severity: &str, message: &str) {
+    let message = shortened(message);
     let (Some(location), Some((line, byte))) = (sources.location(at), sources.line_text(at)) else {
         out.push_str(&format!("cc-ext: {severity}: {message}\n"));
         return;

@@ -7,8 +7,11 @@
 use std::cell::OnceCell;
 use std::sync::Arc;
 
+use crate::limits;
+
 /// Set in positions that index [`SourceMap::expansions`].
 const EXPANDED: u32 = 1 << 31;
+const _: () = assert!(limits::UNIT_BYTES < EXPANDED as usize);
 
 /// A place in the source, with its macro and include context.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -103,7 +106,7 @@ impl File {
 }
 
 impl SourceMap {
-    /// Records an inclusion, or gives `None` when the positions have run out (at 2 GiB of text).
+    /// Records an inclusion, or gives `None` if that makes too much text.
     pub fn add_file(
         &mut self,
         name: String,
@@ -115,7 +118,7 @@ impl SourceMap {
             .files
             .last()
             .map_or(1, |last| last.start.0 as usize + last.text.len() + 1);
-        if start + text.len() >= EXPANDED as usize {
+        if start + text.len() > limits::UNIT_BYTES {
             return None;
         }
         self.files.push(File {

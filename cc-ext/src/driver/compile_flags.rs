@@ -5,14 +5,14 @@
 
 use std::path::PathBuf;
 
-use mclosure_jit::{Level, Target};
+use mclosure_jit::{Level, OptimiseOptions, Target};
 
 use crate::Error;
 use crate::lower::Trampolines;
 use crate::options::{Options, visibility};
 
 /// The starts of the flags that are refused.
-const UNSUPPORTED: [&str; 24] = [
+const UNSUPPORTED: &[&str] = &[
     "-m32",
     "-m16",
     "-mx32",
@@ -34,11 +34,20 @@ const UNSUPPORTED: [&str; 24] = [
     "-fsanitize=",
     "-fopenmp",
     "-fprofile-arcs",
+    "-fprofile-generate",
+    "-ffixed-",
+    "-fcall-used-",
+    "-fcall-saved-",
+    "-fpcc-struct-return",
+    "-fleading-underscore",
+    "-fsso-struct=big",
+    "-fwide-exec-charset=",
+    "-msoft-float",
     "-fsplit-stack",
     "--coverage",
     "-pg",
 ];
-const IGNORED: [&str; 7] = [
+const IGNORED: &[&str] = &[
     "-pipe",
     "-pedantic",
     "-pedantic-errors",
@@ -53,7 +62,7 @@ pub(super) fn unsupported(flag: &str) -> Error {
 }
 
 pub(super) fn read(flag: &str, options: &mut Options) -> Result<(), Error> {
-    let (name, value) = flag.split_once('=').unwrap_or((flag, ""));
+    let (name, value) = flag.split_at(flag.find('=').map_or(flag.len(), |equals| equals + 1));
     match name {
         "-O0" => options.optimise.level = Level::O0,
         "-O" | "-O1" | "-Og" => options.optimise.level = Level::O1,
@@ -65,8 +74,13 @@ pub(super) fn read(flag: &str, options: &mut Options) -> Result<(), Error> {
             options.optimise.level = Level::O2;
         }
         "--verify-ir" => options.optimise.verify = true,
-        "--dump-after" => options.optimise.dump_after = Some(value.into()),
-        "-std" | "--std" => standard(value, options)?,
+        "--dump-after=" => options.optimise.dump_after = Some(pass(value)?),
+        "-finput-charset=" | "-fexec-charset=" => {
+            if !value.replace('-', "").eq_ignore_ascii_case("utf8") {
+                return Err(unsupported(flag));
+            }
+        }
+        "-std=" | "--std=" => standard(value, options)?,
         "-ansi" => standard("c89", options)?,
         "-trigraphs" => options.trigraphs = true,
         "-nostdinc" => options.uses_standard_directories = false,
@@ -79,7 +93,7 @@ pub(super) fn read(flag: &str, options: &mut Options) -> Result<(), Error> {
         "-funsigned-char" | "-fno-signed-char" => options.char_is_signed = Some(false),
         "-finstrument-functions" => options.lower.instrument_functions = true,
         "-fno-instrument-functions" => options.lower.instrument_functions = false,
-        "-ftrampoline-impl" => {
+        "-ftrampoline-impl=" => {
             options.lower.trampolines = match value {
                 "heap" => Trampolines::Heap,
                 "stack" => Trampolines::Stack,
@@ -91,7 +105,7 @@ pub(super) fn read(flag: &str, options: &mut Options) -> Result<(), Error> {
                 }
             };
         }
-        "-fvisibility" => {
+        "-fvisibility=" => {
             options.lower.visibility = visibility(value)
                 .ok_or_else(|| Error::new(format!("unknown visibility '{value}'")))?;
         }
@@ -116,6 +130,8 @@ pub(super) fn finish(options: &mut Options) -> Result<(), Error> {
             "changing the signedness of 'char' on {triple} is not supported"
         )));
     }
+    options.trigraphs |= options.is_strict;
+    options.gnu89_inline |= options.standard_version < Some(199901);
     options.optimise.interposable = options.pic;
     let directories = |variable| -> Vec<PathBuf> {
         let list = std::env::var_os(variable).filter(|list| !list.is_empty());
@@ -126,6 +142,17 @@ pub(super) fn finish(options: &mut Options) -> Result<(), Error> {
         .system_directories
         .extend(directories("C_INCLUDE_PATH"));
     Ok(())
+}
+
+fn pass(name: &str) -> Result<String, Error> {
+    let known = OptimiseOptions::pass_names();
+    if name == "all" || known.contains(&name) {
+        return Ok(name.into());
+    }
+    Err(Error::new(format!(
+        "unknown pass '{name}'; choose all, {}",
+        known.join(", ")
+    )))
 }
 
 fn standard(name: &str, options: &mut Options) -> Result<(), Error> {
@@ -142,8 +169,7 @@ fn standard(name: &str, options: &mut Options) -> Result<(), Error> {
         _ => return Err(Error::new(format!("unknown language standard '{name}'"))),
     };
     options.is_strict = !name.starts_with("gnu");
-    options.trigraphs |= options.is_strict;
-    options.gnu89_inline |= options.standard_version < Some(199901);
+
     Ok(())
 }
 

@@ -6,6 +6,7 @@ mod assemble;
 mod compile_flags;
 mod flags;
 mod make_rule;
+#[allow(unsafe_code)]
 mod run;
 
 use std::ffi::OsString;
@@ -44,13 +45,15 @@ pub(crate) fn compile_options(flags: Vec<OsString>) -> Result<Options, Error> {
         goal,
         output,
         run,
+        rule,
         question,
         ..
     } = flags::read(flags)?;
     let has_files = items
         .iter()
         .any(|item| !matches!(item, Item::Flag(flag) if flag == "-pthread"));
-    if has_files || goal.is_some() || output.is_some() || run.is_some() || question.is_some() {
+    let has_outputs = goal.is_some() || output.is_some() || rule.is_wanted;
+    if has_files || has_outputs || run.is_some() || question.is_some() {
         return Err(Error::new(
             "a Compiler takes no flags about inputs, outputs or linking",
         ));
@@ -65,6 +68,7 @@ fn report(text: &str) {
 
 /// A compiler frees whole trees of small blocks, which glibc's fast bins only make it visit twice,
 /// and grows its heap steadily, which by default takes a system call every few pages.
+#[allow(unsafe_code)]
 fn tune_allocator() {
     #[cfg(target_env = "gnu")]
     // SAFETY: `mallopt` may be called at any time, with any value.
@@ -219,7 +223,7 @@ impl Invocation {
         if matches!(language, Language::Assembly | Language::AssemblyWithMacros) {
             return self.assemble(source, language, goal, output);
         }
-        let input = Input::read(source, language == Language::Preprocessed)?;
+        let input = Input::argument(source, language == Language::Preprocessed)?;
         let unit = pipeline::to_bytes(&input, &self.options, goal)?;
         report(&unit.warnings);
         self.write_rule(source, goal, output, &unit.dependencies)?;

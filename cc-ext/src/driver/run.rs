@@ -51,7 +51,7 @@ pub(super) fn run(invocation: &Invocation, argv: &[OsString]) -> Result<Infallib
     for item in &invocation.items {
         match item {
             Item::Source(path, language @ (Language::C | Language::Preprocessed)) => {
-                let input = Input::read(path, *language == Language::Preprocessed)?;
+                let input = Input::argument(path, *language == Language::Preprocessed)?;
                 let unit = pipeline::to_loadable(&input, &invocation.options)?;
                 super::report(&unit.warnings);
                 objects.push(unit.product);

@@ -7,11 +7,9 @@ use super::places::Place;
 use super::symbols::Symbols;
 use super::{Lowerer, Operand, Options, reentry};
 use crate::diagnostics::Diagnostics;
+use crate::limits;
 use crate::typed::{Expr, FunctionId, Placement, SymbolAttributes, Unit};
 use crate::types::{Signature, Type};
-
-/// Frame offsets have to fit 32 bits, with room left for spills and for inlining.
-const LARGEST_FRAME: u64 = 1 << 30;
 
 impl<'u, 's> Lowerer<'u, 's> {
     pub(super) fn new(
@@ -78,18 +76,32 @@ impl<'u, 's> Lowerer<'u, 's> {
 
         self.close_dispatch();
         self.mark_cold_edges();
-        if self.reentered {
+        if !self.refuse_if_too_large() && self.reentered {
             reentry::keep_values_in_memory(&mut self.ir);
         }
-        let slots = self.ir.function.slots.values();
-        if slots.map(|slot| u64::from(slot.size)).sum::<u64>() > LARGEST_FRAME {
-            let message = format!(
-                "the variables of '{}' take more than 1 GiB of stack",
-                source.name
-            );
-            self.diagnostics.error(source.position, message);
-        }
         self.ir.function
+    }
+
+    /// Whether the function is past its limit, so that the rest of it is not to be lowered.
+    pub(super) fn is_too_long(&self) -> bool {
+        self.ir.function.nodes.len() > limits::FUNCTION_OPERATIONS
+    }
+
+    /// Reports a function that is past a limit, and says whether it is.
+    fn refuse_if_too_large(&mut self) -> bool {
+        let source = &self.unit[self.id];
+        let (name, slots) = (&source.name, self.ir.function.slots.values());
+        let message = if self.is_too_long() {
+            let limit = limits::FUNCTION_OPERATIONS;
+            format!("'{name}' comes to more than {limit} operations")
+        } else if slots.map(|slot| u64::from(slot.size)).sum::<u64>() > limits::FRAME_BYTES {
+            let limit = limits::FRAME_BYTES >> 30;
+            format!("the variables of '{name}' take more than {limit} GiB of stack")
+        } else {
+            return false;
+        };
+        self.diagnostics.error(source.position, message);
+        true
     }
 
     fn place_overaligned_variables(&mut self) {

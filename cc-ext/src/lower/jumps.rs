@@ -45,7 +45,7 @@ impl<'u> Lowerer<'u, '_> {
         let pointer = self.address_of_item(Item::Variable(local));
         self.ir.store(pointer, 0, address);
         let unit = self.unit;
-        self.extend_checkpoints(|label| unit[label].guards.contains(&local));
+        self.extend_checkpoints(|label| unit[label].guards.binary_search(&local).is_ok());
         saved
     }
 
@@ -113,7 +113,7 @@ impl<'u> Lowerer<'u, '_> {
 
     pub(super) fn goto(&mut self, id: LabelId) {
         let label = &self.unit[id];
-        self.undo_guards(|local| !label.guards.contains(&local));
+        self.undo_guards(|local| label.guards.binary_search(&local).is_err());
         if label.owner == self.id {
             let target = self.label_block(id);
             self.stop(Terminator::Jump(target.into()));

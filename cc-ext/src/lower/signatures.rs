@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use mclosure_jit::ir::{self, Leaf, Param, Shape};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::types::{FloatFormat, Kind, Length, Repr, Type, Types};
 
@@ -73,7 +73,7 @@ fn shape(types: &Types, ty: Type) -> Shape {
     let size = types.size_of(ty);
     let mut leaves = Vec::new();
     if size <= Shape::LARGEST_IN_REGISTERS {
-        collect_leaves(types, ty, 0, &mut leaves);
+        collect_leaves(types, ty, 0, &mut leaves, &mut FxHashSet::default());
     }
     // A type that is this strict travels as a copy in memory, which needs all of its alignment,
     // unless AAPCS64 has registers for it.
@@ -92,11 +92,21 @@ fn shape(types: &Types, ty: Type) -> Shape {
     }
 }
 
-fn collect_leaves(types: &Types, ty: Type, offset: u32, leaves: &mut Vec<Leaf>) {
+/// Unions can put one type at one offset in exponentially many ways, so each is `seen` only once.
+fn collect_leaves(
+    types: &Types,
+    ty: Type,
+    offset: u32,
+    leaves: &mut Vec<Leaf>,
+    seen: &mut FxHashSet<(Type, u32)>,
+) {
+    if !seen.insert((ty, offset)) {
+        return;
+    }
     let size = types.size_of(ty) as u32;
     let mut repeat = |element: Type| {
         for start in (0..size).step_by(types.size_of(element) as usize) {
-            collect_leaves(types, element, offset + start, leaves);
+            collect_leaves(types, element, offset + start, leaves, seen);
         }
     };
     match (types.kind(ty), types.repr(ty)) {
@@ -107,7 +117,7 @@ fn collect_leaves(types: &Types, ty: Type, offset: u32, leaves: &mut Vec<Leaf>) 
             for field in &types.record(id).fields {
                 let start = offset + field.offset as u32;
                 match field.bits {
-                    None => collect_leaves(types, field.ty, start, leaves),
+                    None => collect_leaves(types, field.ty, start, leaves, seen),
                     Some(bits) if bits.width == 0 => {}
                     // Byte by byte, because a bit-field never counts as misaligned.
                     Some(bits) => {

@@ -31,6 +31,9 @@ impl<'u> Lowerer<'u, '_> {
     }
 
     fn statement(&mut self, statement: &'u Stmt) {
+        if self.is_too_long() {
+            return;
+        }
         self.locate(statement.position);
         match &statement.kind {
             StmtKind::Expr(expr) => _ = self.expression(expr),

@@ -8,6 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::lightweight::{self, FILE_SCOPE_TAG};
 use super::signatures::Shapes;
 use crate::diagnostics::Diagnostics;
+use crate::limits;
 use crate::typed::{
     self, Address, DEFAULT_PRIORITY, Definition, FunctionId, GlobalId, LabelId, Placement, Unit,
 };
@@ -35,6 +36,8 @@ pub(super) struct Symbols<'u> {
     pending: VecDeque<(SymbolId, Key)>,
     files: FxHashMap<String, u32>,
     invoking_stubs: FxHashMap<(ir::Signature, bool), SymbolId>,
+    /// The bytes of data so far that the object file has to hold.
+    stored: u64,
     pub shapes: Shapes,
 }
 
@@ -51,6 +54,7 @@ impl<'u> Symbols<'u> {
             pending: VecDeque::new(),
             files: FxHashMap::default(),
             invoking_stubs: FxHashMap::default(),
+            stored: 0,
             shapes: Shapes::default(),
         };
         symbols.location(main_file, 0);
@@ -280,12 +284,32 @@ impl<'u> Symbols<'u> {
         }
     }
 
+    fn count_stored(
+        &mut self,
+        global: &typed::Global,
+        data: &typed::Data,
+        diagnostics: &mut Diagnostics,
+    ) {
+        let is_zero = data.bytes.is_empty() && data.relocations.is_empty();
+        let takes_room = !is_zero || data.read_only || global.attributes.section.is_some();
+        if takes_room && self.stored <= limits::DATA_BYTES {
+            self.stored =
+                (self.stored.next_multiple_of(global.align.max(1))).saturating_add(data.size);
+            if self.stored > limits::DATA_BYTES {
+                let limit = limits::DATA_BYTES >> 20;
+                let message = format!("the initialized data come to more than {limit} MiB");
+                diagnostics.error(global.position, message);
+            }
+        }
+    }
+
     fn data(
         &mut self,
         id: GlobalId,
         data: &typed::Data,
         diagnostics: &mut Diagnostics,
     ) -> ir::Definition {
+        self.count_stored(&self.unit[id], data, diagnostics);
         let mut relocations = Vec::with_capacity(data.relocations.len());
         for &typed::Relocation {
             offset,

@@ -254,7 +254,7 @@ impl<'a> Preprocessor<'a, '_> {
         for part in parts {
             let start = out.len();
             self.operand(part, left.is_some() || part.pastes, call, &mut out)?;
-            self.charge(1 + out.len() - start)?;
+            self.charge(1 + out[start..].iter().map(weight).sum::<usize>())?;
             if left.is_none() {
                 chain_start = start;
                 follows_space |= part.token.follows_space;
@@ -362,20 +362,20 @@ impl<'a> Preprocessor<'a, '_> {
                 "the expansion of this macro takes",
                 limits::MACRO_USE_TOKENS,
             )
-        } else if state.total_cost > limits::MACRO_UNIT_TOKENS {
-            (
-                "the macros of this file expand to",
-                limits::MACRO_UNIT_TOKENS,
-            )
+        } else if state.total_cost > limits::UNIT_TOKENS {
+            ("the macros of this file expand to", limits::UNIT_TOKENS)
         } else {
             return Ok(());
         };
-        let position = state
-            .outermost
-            .map(|name| name.position)
-            .unwrap_or_default();
+        let outermost = state.outermost.map(|name| name.position);
+        let position = outermost.unwrap_or_else(|| self.lexer().position());
         Err(self.fatal(position, format!("{what} more than {limit} tokens")))
     }
+}
+
+/// How many tokens this one counts as. A long string costs little here, but much when it is decoded.
+fn weight(token: &Token) -> usize {
+    1 + token.text.len() / 32
 }
 
 /// The string literal that `#` makes of `tokens` (C11 6.10.3.2).

@@ -12,7 +12,7 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::lexer::Lexer;
-use super::source::{Cleaned, clean, with_line_feeds};
+use super::source::{Cleaned, clean, is_utf16, with_line_feeds};
 use super::token::{Kind, Token, spell};
 use super::{Dependency, Fatal, Preprocessor};
 use crate::diagnostics::Position;
@@ -391,9 +391,14 @@ impl<'a> Preprocessor<'a, '_> {
             ));
         }
         let name = source.path.display().to_string();
+        if is_utf16(&source.bytes) {
+            return Err(self.fatal(from, format!("{name} is in UTF-16; save it as UTF-8")));
+        }
         let sources = &mut self.diagnostics.sources;
         let Some(id) = sources.add_file(name, Arc::clone(&source.bytes), from, is_system) else {
-            return Err(self.fatal(from, "the included files come to more than 2 GiB"));
+            let limit = limits::UNIT_BYTES >> 20;
+            let message = format!("the included files come to more than {limit} MiB");
+            return Err(self.fatal(from, message));
         };
         let lexer = Lexer::new(source.cleaned, sources.start(id));
         self.output

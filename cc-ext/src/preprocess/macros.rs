@@ -5,6 +5,7 @@ use std::cell::Cell;
 use super::builtin::Builtin;
 use super::token::{Kind, Token, spell};
 use crate::diagnostics::Position;
+use crate::limits;
 
 #[derive(Default)]
 pub(super) struct Macro<'a> {
@@ -108,6 +109,10 @@ impl<'a> Macro<'a> {
                     ));
                 }
             };
+            if names.len() == limits::MACRO_PARAMETERS {
+                let message = format!("a macro has more than {} parameters", names.len());
+                return Err(malformed(&group[0], &message));
+            }
             if names.contains(&name) {
                 return Err(malformed(
                     &group[0],

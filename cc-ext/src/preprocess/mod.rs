@@ -23,6 +23,7 @@ use bumpalo::Bump;
 use rustc_hash::FxHashMap;
 
 use crate::diagnostics::{Diagnostics, Position, SourceMap};
+use crate::limits;
 use crate::options::{Input, Options};
 use directives::Conditional;
 pub(crate) use include::{EMBEDDED_DIRECTORY, read_limited};
@@ -176,6 +177,10 @@ impl Preprocessor<'_, '_> {
                 return Err(Fatal);
             }
             let token = self.next_expanded()?;
+            if self.output.len() > limits::UNIT_TOKENS {
+                let message = format!("the file comes to more than {} tokens", limits::UNIT_TOKENS);
+                return Err(self.fatal(token.position, message));
+            }
             match token.kind {
                 Kind::Directive => self.directive()?,
                 Kind::End => self.close_file(token),

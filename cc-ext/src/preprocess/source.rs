@@ -18,6 +18,15 @@ pub(super) struct Cleaned<'a> {
     pub anchors: &'a [(usize, usize)],
 }
 
+/// Whether a file starts with UTF-16's byte-order mark, or with two of its ASCII characters.
+pub(super) fn is_utf16(bytes: &[u8]) -> bool {
+    match *bytes {
+        [0xFF, 0xFE, ..] | [0xFE, 0xFF, ..] => true,
+        [first, 0, second, 0, ..] | [0, first, 0, second, ..] => first != 0 && second != 0,
+        _ => false,
+    }
+}
+
 /// A carriage return on its own ends a line too, and becomes a line feed.
 pub(super) fn with_line_feeds(bytes: &[u8]) -> Cow<'_, [u8]> {
     if !bytes.contains(&b'\r') {

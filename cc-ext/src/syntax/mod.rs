@@ -21,6 +21,7 @@
 //! | implicit `int` | `int`, already warned about; a list of specifiers always names a type |
 //! | `asm volatile (...)` | `Statement::Asm` without qualifiers |
 //! | `{ m: 1, [2] 3 }` | `{ .m = 1, [2] = 3 }` |
+//! | `{ 1, 2, 3, ... }`, at length | one item with an [`ExpressionForm`] |
 //! | `_Static_assert(e)` | `_Static_assert(e, "")` |
 //! | `__thread`, `__inline__`, digraphs, ... | their standard spellings |
 //! | `__extension__`, a stray `;`, attributes on labels | nothing |
@@ -91,6 +92,9 @@ pub(crate) enum ExpressionForm {
     LabelAddress(Node<Identifier>),
     /// The missing middle of `a ?: b`. It occurs only as a `then_expression`.
     OmittedOperand,
+    /// Many plain integers in a row, as that many items of an initialiser list. It occurs only as an
+    /// item without a designator.
+    Integers(Vec<(Position, i64)>),
     /// `__real__ e`
     RealPart(Node<Expression>),
     /// `__imag__ e`

@@ -191,7 +191,7 @@ fn file_parts(
             Form::Operator(make, part) => make(parts.expression(part)),
             Form::EmptyCompoundLiteral(part) => ExpressionForm::Detached(parts.emptied(part)),
             Form::LabelAddress(part) => ExpressionForm::LabelAddress(parts.identifier(part)),
-            Form::OmittedOperand => ExpressionForm::OmittedOperand,
+            Form::Whole(form) => form,
             Form::TypesCompatible(pair) => {
                 ExpressionForm::TypesCompatible(Box::new(pair.map(|part| parts.type_name(part))))
             }

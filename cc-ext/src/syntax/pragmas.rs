@@ -3,7 +3,7 @@
 use mclosure_jit::ir::Visibility;
 
 use super::WeakPragma;
-use crate::diagnostics::{Diagnostics, Position, Severity, WarningOptions};
+use crate::diagnostics::{Diagnostics, Position, Severity};
 use crate::options::visibility;
 use crate::preprocess::{Lexer, Token};
 
@@ -22,7 +22,6 @@ pub(super) struct Pragmas {
     /// The packings that `push` saved, each with its label.
     packings: Vec<(String, Option<u32>)>,
     visibilities: Vec<Visibility>,
-    warnings: Vec<WarningOptions>,
 }
 
 impl Pragmas {
@@ -57,7 +56,7 @@ impl Pragmas {
                 visibility(name).map(|named| self.visibilities.push(named))
             }
             ["GCC", "visibility", "pop"] => self.visibilities.pop().map(drop),
-            ["GCC", "diagnostic", ref rest @ ..] => self.diagnostic(rest, position, diagnostics),
+            ["GCC", "diagnostic", ref rest @ ..] => diagnostic(rest, position, diagnostics),
             ["weak" | "pack", ..] | ["GCC", "visibility", ..] => None,
             [name @ ("scalar_storage_order" | "redefine_extname"), ..] => {
                 return diagnostics.error(position, format!("'#pragma {name}' is not supported"));
@@ -70,36 +69,6 @@ impl Pragmas {
         }
         state.visibility = self.visibilities.last().copied();
         self.states.push((index, state));
-    }
-
-    fn diagnostic(
-        &mut self,
-        words: &[&str],
-        at: Position,
-        diagnostics: &mut Diagnostics,
-    ) -> Option<()> {
-        let mut options = diagnostics.options_at(at).clone();
-        match *words {
-            ["push"] => self.warnings.push(options.clone()),
-            ["pop"] => {
-                options = self
-                    .warnings
-                    .pop()
-                    .unwrap_or(diagnostics.options_at(Position::NONE).clone())
-            }
-            [action, flag] => {
-                let severity = match action {
-                    "ignored" => Severity::Ignored,
-                    "warning" => Severity::Warning,
-                    "error" => Severity::Error,
-                    _ => return None,
-                };
-                options.set(flag.trim_matches('"').strip_prefix("-W")?, severity);
-            }
-            _ => return None,
-        }
-        diagnostics.change_options(at, options);
-        Some(())
     }
 
     fn pack(&mut self, arguments: &[&str], packing: &mut Option<u32>) -> Option<()> {
@@ -131,4 +100,24 @@ impl Pragmas {
         *packing = new;
         Some(())
     }
+}
+
+/// Reads what follows `GCC diagnostic`.
+fn diagnostic(words: &[&str], at: Position, diagnostics: &mut Diagnostics) -> Option<()> {
+    let warnings = &mut diagnostics.warnings;
+    match *words {
+        ["push"] => warnings.push(),
+        ["pop"] => warnings.pop(at),
+        [action, flag] => {
+            let severity = match action {
+                "ignored" => Severity::Ignored,
+                "warning" => Severity::Warning,
+                "error" => Severity::Error,
+                _ => return None,
+            };
+            warnings.set(at, flag.trim_matches('"').strip_prefix("-W")?, severity);
+        }
+        _ => return None,
+    }
+    Some(())
 }

@@ -260,7 +260,7 @@ pub(crate) struct Label {
     pub position: Position,
     /// Its address is taken somewhere, so a computed `goto` may arrive here.
     pub address_taken: bool,
-    /// The owner's variables of run-time size or with a cleanup that are in scope here, outermost
-    /// first. A jump ends the life of those that are in scope at the jump and not in this list.
+    /// The owner's variables of run-time size or with a cleanup that are in scope here, in order of
+    /// id. A jump ends the life of those that are in scope at the jump and not in this list.
     pub guards: Vec<LocalId>,
 }

@@ -203,9 +203,17 @@ pub(crate) struct Alias {
     pub gc_ref: bool,
 }
 
+/// How much there is to a type with its typedef names written out. A structure is one part.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Complexity {
+    pub depth: usize,
+    pub parts: usize,
+}
+
 #[derive(Debug)]
 struct Entry {
     kind: Kind,
+    complexity: Complexity,
     alias: Option<Box<Alias>>,
 }
 
@@ -251,10 +259,35 @@ impl Types {
     }
 
     pub fn intern(&mut self, kind: Kind) -> Type {
-        *self.interned.entry(kind).or_insert_with(|| {
-            self.entries.push(Entry { kind, alias: None });
-            Type::at(self.entries.len() - 1)
-        })
+        if let Some(&known) = self.interned.get(&kind) {
+            return known;
+        }
+        let (inner, parameters) = match kind {
+            Kind::Pointer(inner) | Kind::Array(inner, _) => (Some(inner), &[][..]),
+            Kind::Function(id) => {
+                let signature = &self.signatures[id.0 as usize];
+                (Some(signature.result), &signature.parameters[..])
+            }
+            _ => (None, &[][..]),
+        };
+        let mut complexity = Complexity { depth: 0, parts: 1 };
+        for &part in inner.iter().chain(parameters) {
+            let Complexity { depth, parts } = self.complexity(part);
+            complexity.depth = complexity.depth.max(depth + 1);
+            complexity.parts = complexity.parts.saturating_add(parts);
+        }
+        let ty = Type::at(self.entries.len());
+        self.entries.push(Entry {
+            kind,
+            complexity,
+            alias: None,
+        });
+        self.interned.insert(kind, ty);
+        ty
+    }
+
+    pub fn complexity(&self, ty: Type) -> Complexity {
+        self.entries[ty.index as usize].complexity
     }
 
     pub fn pointer_to(&mut self, pointee: Type) -> Type {
@@ -297,6 +330,7 @@ impl Types {
         edit(&mut alias);
         self.entries.push(Entry {
             kind: self.kind(ty),
+            complexity: self.complexity(ty),
             alias: Some(Box::new(alias)),
         });
         Type {

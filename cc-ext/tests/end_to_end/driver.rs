@@ -174,6 +174,9 @@ fn mistakes_on_the_command_line_are_named() {
         ("-c main.c answer.c -o x.o", "several sources"),
         ("-c main.c -o nowhere/x.o", "cannot write nowhere/x.o"),
         ("-m32 main.c", "'-m32' is not supported"),
+        ("-fexec-charset=IBM1047 main.c", "is not supported"),
+        ("-O=2 main.c", "unknown flag"),
+        ("--dump-after=prmote main.c", "unknown pass 'prmote'"),
         ("-std=c++17 main.c", "unknown language standard"),
         ("--target=riscv64-linux-gnu main.c", "unknown target"),
         ("main.cpp", "is not C"),
@@ -186,6 +189,24 @@ fn mistakes_on_the_command_line_are_named() {
         "CC_EXT_LINKER=cc-ext cc-ext main.c answer.c",
         "is cc-ext itself",
     );
+}
+
+#[test]
+fn only_the_last_standard_counts() {
+    let project = Project::new(&[("a.c", "__GNUC_STDC_INLINE__ \"??!\"\n")]);
+    assert_eq!(
+        project.run("cc-ext -E -P -std=c89 -std=gnu11 a.c"),
+        "1 \"??!\"\n"
+    );
+}
+
+#[test]
+fn utf16_is_named() {
+    let project = project();
+    for bytes in [&b"\xFF\xFEi\0"[..], b"\xFE\xFF\0i", b"i\0n\0", b"\0i\0n"] {
+        project.write("answer.h", bytes);
+        project.fails("cc-ext -E main.c", "answer.h is in UTF-16");
+    }
 }
 
 #[test]

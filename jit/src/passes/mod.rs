@@ -117,6 +117,18 @@ pub struct OptimiseOptions {
     pub dump_after: Option<String>,
 }
 
+impl OptimiseOptions {
+    /// The passes that `dump_after` can name, in alphabetical order.
+    pub fn pass_names() -> Vec<&'static str> {
+        let listed = [MINIMAL, CLEAN, FINISH].into_iter().flatten();
+        let mut names: Vec<_> = listed.map(|&(name, _)| name).collect();
+        names.extend(["input", "inline", "tables"]);
+        names.sort_unstable();
+        names.dedup();
+        names
+    }
+}
+
 impl From<Level> for OptimiseOptions {
     fn from(level: Level) -> OptimiseOptions {
         OptimiseOptions {

@@ -2,11 +2,9 @@
 
 use super::evaluate::Value;
 use crate::check::{Checked, Checker};
+use crate::limits;
 use crate::typed::{Data, Expr, ExprKind, Initializer, Relocation};
 use crate::types::BitField;
-
-/// An initialised object is built in memory, so there is a limit to how far in it may be non-zero.
-const MAX_INITIALIZED_BYTES: u64 = 1 << 31;
 
 impl Checker<'_> {
     /// Evaluates the initialiser of an object that takes `size` bytes.
@@ -32,8 +30,9 @@ impl Checker<'_> {
         for item in &initializer.items {
             self.at = item.value.position;
             let (offset, size) = (base + item.offset, self.types.size_of(item.value.ty));
-            if offset.saturating_add(size) > MAX_INITIALIZED_BYTES {
-                return self.fail("initializer is too large");
+            if offset.saturating_add(size) > limits::DATA_BYTES {
+                let limit = limits::DATA_BYTES >> 20;
+                return self.fail(format!("the initializer reaches beyond {limit} MiB"));
             }
             if copied.contains(&offset) && item.bits.is_none() {
                 data.relocations

@@ -45,9 +45,13 @@ impl<'a> Checker<'a> {
         }
     }
 
-    /// The truth of a condition. Only a weak symbol can have a null address.
     fn evaluate_condition(&self, expr: &Expr) -> Option<bool> {
-        match self.evaluate(expr)? {
+        self.truth(self.evaluate(expr)?)
+    }
+
+    /// Only a weak symbol can have a null address.
+    fn truth(&self, value: Value) -> Option<bool> {
+        match value {
             Value::Number(number) => Some(number.as_int()? != 0),
             Value::Address(Address::Global(global), _) if self.globals[global].attributes.weak => {
                 None
@@ -91,8 +95,10 @@ impl<'a> Checker<'a> {
                     self.int(m.into(), Type::LONG),
                     self.int(n.into(), Type::LONG),
                 ),
-                _ if b.as_int() == Some(0) && matches!(op, CompareOp::Eq | CompareOp::Ne) => {
-                    truth(self.evaluate_condition(a)? == (*op == CompareOp::Ne))
+                (address, _)
+                    if b.as_int() == Some(0) && matches!(op, CompareOp::Eq | CompareOp::Ne) =>
+                {
+                    truth(self.truth(address)? == (*op == CompareOp::Ne))
                 }
                 _ => return None,
             },

@@ -16,6 +16,7 @@ use crate::check::nodes::Setup;
 use crate::check::scope::{Binding, Entry};
 use crate::check::{Checked, Checker, Mark};
 use crate::diagnostics::Position;
+use crate::limits;
 use crate::syntax::Place;
 use crate::typed::{BinaryOp, LocalId};
 use crate::types::{IntKind, Kind, Length, Qualifiers, Signature, Type};
@@ -124,6 +125,7 @@ impl<'a> Checker<'a> {
                 .chain(derived[pointers..].iter().rev())
             {
                 self.derive(&mut declared, step)?;
+                self.limit_complexity(declared.ty)?;
                 last_step = self.position(step);
                 if self.types.is_closure(declared.ty) {
                     self.mark(last_step, Mark::ClosureList);
@@ -139,6 +141,7 @@ impl<'a> Checker<'a> {
             }
         }
         self.at = declared.position;
+        self.limit_complexity(declared.ty)?;
         if declared.name.is_some() && declared.parameters.is_some() {
             self.mark(self.at, Mark::HasList(last_step));
         }
@@ -150,6 +153,24 @@ impl<'a> Checker<'a> {
                 .array_of(Type::int(IntKind::UChar), Length::Fixed(bytes));
         }
         Ok(declared)
+    }
+
+    /// Typedef names can build, a line at a time, a type that no stage could walk.
+    fn limit_complexity(&mut self, ty: Type) -> Checked<()> {
+        let complexity = self.types.complexity(ty);
+        if complexity.depth > limits::NESTING {
+            return self.fail(format!(
+                "the type is nested more than {} deep",
+                limits::NESTING
+            ));
+        }
+        if complexity.parts > limits::TYPE_PARTS {
+            return self.fail(format!(
+                "the type has more than {} parts",
+                limits::TYPE_PARTS
+            ));
+        }
+        Ok(())
     }
 
     fn derive(

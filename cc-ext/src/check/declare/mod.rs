@@ -8,7 +8,7 @@ mod initializer;
 mod linkage;
 mod parameters;
 mod specifiers;
-mod stores;
+
 mod tag;
 
 use lang_c::ast::{self, StorageClassSpecifier as Storage};

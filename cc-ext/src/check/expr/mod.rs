@@ -115,7 +115,9 @@ impl<'a> Checker<'a> {
         match form {
             ExpressionForm::Detached(inner) => self.expression(inner),
             ExpressionForm::LabelAddress(label) => self.label_address(label),
-            ExpressionForm::OmittedOperand => self.fail("expected an expression"),
+            ExpressionForm::OmittedOperand | ExpressionForm::Integers(_) => {
+                self.fail("expected an expression")
+            }
             ExpressionForm::RealPart(operand) | ExpressionForm::ImaginaryPart(operand) => {
                 let operand = self.expression(operand)?;
                 self.half_of(operand, matches!(form, ExpressionForm::ImaginaryPart(_)))

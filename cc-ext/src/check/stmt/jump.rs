@@ -66,6 +66,7 @@ impl<'a> Checker<'a> {
     fn place_label(&mut self, label: LabelId) {
         (self.labels[label].position, self.labels[label].guards) =
             (self.at, self.frame.guards.clone());
+        self.labels[label].guards.sort_unstable();
         self.label_states[label.index()] = LabelState {
             defined: true,
             region: self.frame.region,

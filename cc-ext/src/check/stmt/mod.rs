@@ -72,6 +72,9 @@ impl<'a> Checker<'a> {
     }
 
     fn block_item(&mut self, item: &'a Node<BlockItem>, out: &mut Vec<Stmt>) {
+        if self.diagnostics.is_full() {
+            return;
+        }
         let _ = match &item.node {
             BlockItem::Declaration(declaration) => self.declaration(declaration, out),
             BlockItem::StaticAssert(assertion) => self.static_assertion(assertion),

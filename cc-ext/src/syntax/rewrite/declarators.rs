@@ -1,4 +1,4 @@
-//! Declarators, type names and initializers (C11 6.7.6 to 6.7.9), and the closure keywords.
+//! Declarators and type names (C11 6.7.6, 6.7.7), and the closure keywords.
 //!
 //! `mclosure` and `lightweight` are keywords only where no name could stand: between a declarator
 //! and its parameter list, or before the rest of a declaration. In the second place they mark the
@@ -287,58 +287,5 @@ impl<'a> Rewriter<'a, '_> {
                 return Ok(());
             }
         }
-    }
-
-    /// Reads one `item`, and another after each comma.
-    pub(super) fn separated(&mut self, item: fn(&mut Self) -> Parsed) -> Parsed {
-        item(self)?;
-        while self.copy_if(",") {
-            item(self)?;
-        }
-        Ok(())
-    }
-
-    pub(super) fn initializer(&mut self) -> Parsed {
-        if !self.copy_if("{") {
-            return self.assignment_expression();
-        }
-        while self.text() != "}" {
-            self.nested(|this| {
-                this.designation()?;
-                this.initializer()
-            })?;
-            if !self.copy_if(",") {
-                break;
-            }
-        }
-        self.copy_expected("}")
-    }
-
-    fn designation(&mut self) -> Parsed {
-        if self.is_identifier(0) && self.text_at(1) == ":" {
-            self.emit(".");
-            self.copy_word("x");
-            self.replace("=");
-            return Ok(());
-        }
-        let mut count = 0;
-        loop {
-            if self.copy_if(".") {
-                self.copy_name("a member name")?;
-            } else if self.copy_if("[") {
-                self.constant_or_range()?;
-                self.copy_expected("]")?;
-            } else {
-                break;
-            }
-            count += 1;
-        }
-        // GNU C once let `[2] 3` do without the `=`.
-        if count == 1 && self.text() != "=" && self.tokens[self.at - 1].text == "]" {
-            self.emit("=");
-        } else if count > 0 {
-            self.copy_expected("=")?;
-        }
-        self.add_height(count)
     }
 }

@@ -2,6 +2,7 @@
 
 use super::super::ExpressionForm;
 use super::{Form, Parsed, Part, Rewriter};
+use crate::limits;
 use crate::preprocess::Kind;
 
 /// lang-c copies a subtree at each level of brackets, and parses an expression in a type twice.
@@ -87,7 +88,11 @@ impl Rewriter<'_, '_> {
                 self.copy();
             } else if self.copy_if("?") {
                 if self.text() == ":" {
-                    self.emit_form("x", self.token().position, Form::OmittedOperand);
+                    self.emit_form(
+                        "x",
+                        self.token().position,
+                        Form::Whole(ExpressionForm::OmittedOperand),
+                    );
                 } else {
                     self.expression()?;
                 }
@@ -226,6 +231,10 @@ impl Rewriter<'_, '_> {
 
     fn primary_expression(&mut self) -> Parsed {
         match (self.token().kind, self.text()) {
+            (Kind::Number, text) if text.len() > limits::NUMBER_BYTES => {
+                let limit = limits::NUMBER_BYTES;
+                return Err(self.fail(format!("the number has more than {limit} digits")));
+            }
             (Kind::Number, _) => _ = self.copy(),
             (kind @ (Kind::String | Kind::Character), _) => self.copy_literal(kind)?,
             (_, "(") => {

@@ -11,6 +11,7 @@ mod attributes;
 mod declarations;
 mod declarators;
 mod expressions;
+mod initializers;
 mod recovery;
 mod scopes;
 mod statements;
@@ -45,7 +46,8 @@ pub(super) enum Form {
     Operator(fn(Node<Expression>) -> ExpressionForm, Part),
     EmptyCompoundLiteral(Part),
     LabelAddress(Part),
-    OmittedOperand,
+    /// One that has no parts.
+    Whole(ExpressionForm),
     TypesCompatible([Part; 2]),
     LocalLabels(Vec<Part>),
     ComputedGoto(Part),
@@ -144,6 +146,7 @@ pub(super) fn rewrite<'a>(
     rewriter.out.tables.tokens.push((Position::NONE, 0));
     rewriter.out.tables.spellings.push("".into());
     rewriter.translation_unit().ok()?;
+    rewriter.limit_length().ok()?;
     (!rewriter.diagnostics.has_errors()).then_some((rewriter.out, rewriter.pragmas.weak))
 }
 
@@ -311,10 +314,11 @@ impl<'a> Rewriter<'a, '_> {
     }
 }
 
-/// The limits that keep every later stage within its stack.
+/// The limits that keep every later stage within its stack and memory.
 impl Rewriter<'_, '_> {
     /// Reads one level further in. `body` may change `self.depth` for its own duration.
     fn nested<T>(&mut self, body: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
+        self.limit_length()?;
         if self.depth.nesting == limits::NESTING {
             return Err(self.too_much(format!(
                 "the code is nested more than {} deep",
@@ -328,6 +332,14 @@ impl Rewriter<'_, '_> {
         result
     }
 
+    fn limit_length(&mut self) -> Parsed {
+        let limit = limits::PARSED_TOKENS;
+        if self.out.tables.tokens.len() > limit {
+            return Err(self.too_much(format!("the file has more than {limit} tokens of code")));
+        }
+        Ok(())
+    }
+
     /// Counts `links` nodes on top of what has been read within the current node.
     fn add_height(&mut self, links: usize) -> Parsed {
         self.height += links;
@@ -336,8 +348,23 @@ impl Rewriter<'_, '_> {
         }
         let limit = limits::TREE_HEIGHT;
         Err(self.too_much(format!(
-            "more than {limit} operators or 'else if' clauses are chained"
+            "more than {limit} operators, commas or 'else if' clauses are chained"
         )))
+    }
+
+    /// Reads one `item`, and another after each comma.
+    fn separated(&mut self, item: fn(&mut Self) -> Parsed) -> Parsed {
+        // The list's height adds to that of its own items, and not to that of its neighbours.
+        let tallest = std::mem::take(&mut self.height);
+        let mut links = 0;
+        item(self)?;
+        while links <= limits::TREE_HEIGHT && self.copy_if(",") {
+            item(self)?;
+            links += 1;
+        }
+        self.add_height(links)?;
+        self.height = self.height.max(tallest);
+        Ok(())
     }
 
     /// Reads `body` in a scope of its own.

@@ -20,6 +20,8 @@ const ALLOWED_GROWTH_IF_SUGGESTED: usize = 70;
 const LARGE_CALLER: usize = 12_000;
 /// The largest callee that moves into its only caller. Beyond it a call costs next to nothing.
 const LARGEST_MOVED: usize = 1000;
+/// The largest callee that is inlined on demand. Without a bound, size can double with each caller.
+const LARGEST_FORCED: usize = 20_000;
 /// How many bytes of slots inlining may add to a frame, and to one that may be recursive.
 const FRAME_GROWTH: u64 = 2048;
 const RECURSIVE_FRAME_GROWTH: u64 = 192;
@@ -326,7 +328,7 @@ impl Inliner {
             };
             let wanted = match callee.inlining {
                 _ if reentered && summary.unwinds => false,
-                Inlining::Always => true,
+                Inlining::Always => summary.size <= LARGEST_FORCED,
                 _ if level == Level::O0 || summary.discouraged || symbol.section.is_some() => false,
                 _ => growth <= allowed && summary.frame <= budget.frame,
             };

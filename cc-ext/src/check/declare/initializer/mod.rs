@@ -3,21 +3,20 @@
 //! Within one pair of braces, a stack of [`Cursor`]s runs from the braced object down to the
 //! aggregate whose next part is to be initialised.
 
+mod designators;
+mod runs;
+mod stores;
+
 use std::ops::Range;
 
-use lang_c::ast::{self, Designator, Expression, InitializerListItem};
+use lang_c::ast::{self, InitializerListItem};
 use lang_c::span::Node;
 
-use super::declarator::MAX_OBJECT_SIZE;
-use super::stores::{Stores, span};
 use crate::check::expr::Purpose;
-use crate::check::nodes::is_constant;
 use crate::check::{Checked, Checker};
 use crate::typed::{Expr, ExprKind, Initializer, InitializerItem};
 use crate::types::{BitField, Kind, Length, RecordKind, Type};
-
-/// A range designator is expanded to one store for each element, up to this many.
-const MAX_STORES: u64 = 1 << 24;
+use stores::{Stores, span};
 
 /// An initialised object.
 pub(in crate::check) struct Object {
@@ -40,12 +39,6 @@ struct Part {
 struct Cursor {
     whole: Part,
     index: u64,
-}
-
-/// `[low ... high]`: the value given for element `high` is repeated in the `count` before it.
-struct Repeat {
-    count: u64,
-    stride: u64,
 }
 
 struct Progress {
@@ -179,17 +172,24 @@ impl<'a> Checker<'a> {
                 initializer,
             } = &item.node;
             self.point_at(item);
+            if let Some(run) = self.as_run(&initializer.node) {
+                self.store_run(progress, &mut cursors, run)?;
+                continue;
+            }
             let repeats = if designation.is_empty() {
                 Vec::new()
             } else {
                 self.designate(progress, &mut cursors, designation)?
             };
             let first_store = progress.stores.len();
-            match &initializer.node {
-                ast::Initializer::List(inner) => match self.next_part(progress, &mut cursors) {
-                    Some(part) => self.braces(progress, part, inner)?,
-                    None => self.warn_of_excess(whole.ty),
-                },
+            let part = match &initializer.node {
+                ast::Initializer::List(inner) => {
+                    let part = self.next_part(progress, &mut cursors);
+                    if let Some(part) = part {
+                        self.braces(progress, part, inner)?;
+                    }
+                    part
+                }
                 ast::Initializer::Expression(expr) => {
                     let expr = self.expression(expr)?;
                     self.point_at(initializer);
@@ -202,14 +202,17 @@ impl<'a> Checker<'a> {
                         }
                         return self.store_part(progress, whole, expr);
                     }
-                    match self.part_for(progress, &mut cursors, &expr) {
-                        Some(part) => self.store_part(progress, part, expr)?,
-                        None => self.warn_of_excess(whole.ty),
+                    let part = self.part_for(progress, &mut cursors, &expr);
+                    if let Some(part) = part {
+                        self.store_part(progress, part, expr)?;
                     }
+                    part
                 }
-            }
-            for repeat in repeats.iter().rev() {
-                self.repeat(progress, first_store, repeat)?;
+            };
+            match part {
+                Some(_) if repeats.is_empty() => {}
+                Some(part) => self.repeat(progress, part, first_store, &repeats)?,
+                None => self.warn_of_excess(whole.ty),
             }
             cursors
                 .last_mut()
@@ -376,115 +379,6 @@ impl<'a> Checker<'a> {
             },
             size,
         );
-        Ok(())
-    }
-
-    /// Moves the cursors to the designated part.
-    fn designate(
-        &mut self,
-        progress: &mut Progress,
-        cursors: &mut Vec<Cursor>,
-        designation: &'a [Node<Designator>],
-    ) -> Checked<Vec<Repeat>> {
-        let mut whole = cursors[0].whole;
-        let mut repeats = Vec::new();
-        cursors.clear();
-        for designator in designation {
-            self.point_at(designator);
-            loop {
-                let (index, is_found) = match &designator.node {
-                    Designator::Index(index) => (self.array_index(whole.ty, index)?, true),
-                    Designator::Range(range) => {
-                        let (low, high) = (
-                            self.array_index(whole.ty, &range.node.from)?,
-                            self.array_index(whole.ty, &range.node.to)?,
-                        );
-                        let count = high
-                            .checked_sub(low)
-                            .ok_or_else(|| self.error("empty index range in initializer"))?;
-                        let Kind::Array(element, _) = self.types.kind(whole.ty) else {
-                            unreachable!("it was indexed")
-                        };
-                        repeats.push(Repeat {
-                            count,
-                            stride: self.types.size_of(element),
-                        });
-                        (high, true)
-                    }
-                    Designator::Member(name) => {
-                        let index = self.find_field(whole.ty, self.syntax.name(name))?;
-                        (
-                            index as u64,
-                            self.types
-                                .as_record(whole.ty)
-                                .is_some_and(|it| it.fields[index].name.is_some()),
-                        )
-                    }
-                };
-                let mut cursor = Cursor { whole, index };
-                whole = self
-                    .part_at(progress, &mut cursor)
-                    .expect("the index is in range");
-                cursors.push(cursor);
-                // A name may be inside an anonymous member.
-                if is_found {
-                    break;
-                }
-            }
-        }
-        Ok(repeats)
-    }
-
-    fn array_index(&mut self, array: Type, index: &'a Node<Expression>) -> Checked<u64> {
-        let limit = match self.types.kind(array) {
-            Kind::Array(_, Length::Fixed(length)) => length,
-            Kind::Array(element, _) => MAX_OBJECT_SIZE / 2 / self.types.size_of(element).max(1),
-            _ => {
-                return self.fail(format!(
-                    "array index in initializer of {}, which is not an array",
-                    self.quoted(array)
-                ));
-            }
-        };
-        let (index, _) = self.integer_constant(index, "array index in initializer")?;
-        u64::try_from(index)
-            .ok()
-            .filter(|&index| index < limit)
-            .ok_or_else(|| self.error("array index in initializer exceeds array bounds"))
-    }
-
-    /// Copies the stores from `first` on to the earlier elements of a range. Each value is computed once.
-    fn repeat(&mut self, progress: &mut Progress, first: usize, repeat: &Repeat) -> Checked<()> {
-        let mut copies = Vec::new();
-        for number in first..progress.stores.len() {
-            let Some(item) = progress.stores.get_mut(number) else {
-                continue;
-            };
-            let mut copy = item.clone();
-            if !progress.is_static
-                && !is_constant(&item.value)
-                && !self.types.is_array(item.value.ty)
-            {
-                let temporary = self.temporary(item.value.ty);
-                item.value = self.store(temporary.clone(), copy.value);
-                copy.value = self.load(temporary);
-            }
-            copies.push(copy);
-        }
-        if repeat.count.saturating_mul(copies.len() as u64) > MAX_STORES {
-            return self.fail("index range in initializer is too large");
-        }
-        for back in (1..=repeat.count).rev().take_while(|_| !copies.is_empty()) {
-            for copy in &copies {
-                let item = InitializerItem {
-                    offset: copy.offset - back * repeat.stride,
-                    ..copy.clone()
-                };
-                progress
-                    .stores
-                    .push(item, self.types.size_of(copy.value.ty));
-            }
-        }
         Ok(())
     }
 }
