@@ -23,6 +23,8 @@
 //! by the evaluator in `runtime/`, which is extended C. `machine` joins that to Rust, `heap` has
 //! the values, and `primitives` and `lib/` have the standard procedures.
 
+#![warn(missing_docs, unreachable_pub)]
+
 mod bytecode;
 mod core;
 mod embed;
@@ -42,4 +44,9 @@ mod source;
 mod unicode;
 
 pub use embed::{Error, Object, Scheme, Value};
-pub use program::main;
+
+/// What `main.rs` is made of. It is no part of the library's interface.
+#[doc(hidden)]
+pub mod __command {
+    pub use crate::program::{Allocator, main};
+}

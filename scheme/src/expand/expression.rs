@@ -19,9 +19,7 @@ impl Expander<'_> {
                 }),
                 (None, Form::Identifier(name)) => this.reference(name, form.position),
                 (None, Form::List(_)) => this.call(&form),
-                (None, Form::Constant(value)) if value.get().as_pair().is_some() => {
-                    Err(limits::too_deep(form.position))
-                }
+                _ if form.is_unconverted() => Err(limits::too_deep(form.position)),
                 (None, Form::Constant(_) | Form::Vector(_)) => this.quotation(&form),
             }
         })

@@ -1,6 +1,7 @@
 //! `quasiquote`. A part without an unquote stays one constant, and a list becomes one flat call.
 
 use super::keyword::{Keyword, Use};
+use super::limits::too_deep;
 use super::syntax::{Form, Syntax};
 use super::{Expander, Result, syntax_error};
 use crate::core::Expr;
@@ -41,6 +42,7 @@ impl Expander<'_> {
     fn template(&mut self, template: &Syntax, depth: usize) -> Result<Option<Expr>> {
         let position = template.position;
         self.nested(1, position, |this| match &template.form {
+            _ if template.is_unconverted() => Err(too_deep(position)),
             Form::Identifier(_) | Form::Constant(_) => Ok(None),
             Form::Vector(vector) => {
                 let pieces = this.pieces(&vector.items, depth)?;

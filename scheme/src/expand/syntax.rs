@@ -7,6 +7,7 @@ use std::cell::Cell;
 use std::rc::Rc;
 
 use super::identifier::Identifier;
+use super::limits::{MAX_DEPTH, too_deep};
 use super::{Handle, Result, syntax_error};
 use crate::source::Position;
 
@@ -101,6 +102,11 @@ impl Syntax {
         }
     }
 
+    /// Whether this is a list that is circular or too deep to be code.
+    pub(super) fn is_unconverted(&self) -> bool {
+        self.value().is_some_and(|value| value.as_pair().is_some())
+    }
+
     pub(super) fn identifier(&self) -> Option<&Identifier> {
         match &self.form {
             Form::Identifier(identifier) => Some(identifier),
@@ -169,6 +175,9 @@ impl Syntax {
 
     /// The error of finding this where the form `who` needs something else.
     pub(super) fn unexpected<T>(&self, who: &str, expected: &str) -> Result<T> {
+        if self.is_unconverted() || self.depth() > MAX_DEPTH {
+            return Err(too_deep(self.position));
+        }
         let message = format!("{who}: expected {expected}, got {self}");
         Err(syntax_error(self.position, message))
     }

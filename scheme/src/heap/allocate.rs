@@ -1,8 +1,8 @@
 //! Constructors. None of them collects, or moves anything.
 //!
-//! Those that copy what Rust already holds cannot fail. Those named `make_` take a size, and fail
-//! if the heap has no room: the evaluator then collects and **runs the primitive again**, once, so
-//! call them before any side effect.
+//! Those named `make_` fail if the heap has no room: the evaluator then collects and **runs the
+//! primitive again**, once, so call them before any side effect. The others cannot fail, and may
+//! overdraw the heap: where a program chooses the size, call `ensure_room` first.
 
 use std::any::TypeId;
 use std::hash::BuildHasher;
@@ -26,6 +26,13 @@ impl Machine {
         } else {
             self.ensure_much_room(count, size)
         }
+    }
+
+    /// As [`ensure_room`](Self::ensure_room), for a primitive that has taken its input and so must
+    /// not be run again.
+    #[inline]
+    pub(crate) fn ensure_room_now(&mut self, count: usize, size: usize) -> Result<()> {
+        (self.ensure_room(count, size)).map_err(|_| Error::new("heap exhausted", &[]))
     }
 
     #[cold]
@@ -214,6 +221,11 @@ impl Machine {
             })
         };
         string.value()
+    }
+
+    pub(crate) fn make_string_from(&mut self, text: &str) -> Result {
+        self.ensure_room(text.len(), size_of::<char>())?;
+        Ok(self.string(text))
     }
 
     #[inline]

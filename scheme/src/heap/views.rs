@@ -8,7 +8,7 @@ use std::any::{Any, TypeId};
 
 use super::layout::{self, Kind};
 use super::{Object, Value};
-use crate::machine::{ErrorKind, Machine};
+use crate::machine::{ErrorKind, Machine, Result};
 use crate::source::Position;
 
 macro_rules! views {
@@ -201,18 +201,19 @@ impl Symbol {
 
     /// The name as an immutable string, the same one each time.
     #[inline]
-    pub(crate) fn string(self, vm: &mut Machine) -> Value {
-        if !self.head().string.is_true() {
-            self.make_string(vm);
+    pub(crate) fn string(self, vm: &mut Machine) -> Result {
+        match self.head().string {
+            Value::FALSE => self.make_string(vm),
+            string => Ok(string),
         }
-        self.head().string
     }
 
     #[cold]
-    fn make_string(self, vm: &mut Machine) {
-        let string = vm.string(self.name());
+    fn make_string(self, vm: &mut Machine) -> Result {
+        let string = vm.make_string_from(self.name())?;
         string.as_string().inspect(|text| text.freeze());
         self.0.set_field(vm, 0, string);
+        Ok(string)
     }
 
     pub(crate) fn is_interned(self) -> bool {

@@ -46,8 +46,10 @@ callbacks! {
     }
 
     fn ms_begin_collection(vm) {
+        let least = vm.outside.least_collection(vm.heap.limit());
         // SAFETY: C begins a collection only between objects, and forwards the frames itself.
-        let kind = unsafe { vm.heap.begin(Kind::Minor) };
+        let kind = unsafe { vm.heap.begin(least) };
+
         vm.forward_roots(kind);
     }
 
@@ -64,7 +66,11 @@ callbacks! {
         // SAFETY: the area is in the registers, and nothing changes it meanwhile.
         vm.handles.age(|value| unsafe { (*area).is_young(value.bits()) });
         vm.ports.release_unreachable();
-        outcome.map_err(|_| vm.fail(Error::heap_exhausted())).is_ok()
+        let has_room = !vm.outside.is_exhausted(vm.heap.limit()) && outcome.is_ok();
+        if !has_room {
+            vm.fail(Error::heap_exhausted());
+        }
+        has_room
     }
 
     fn ms_count_capture(vm, frames: usize) {

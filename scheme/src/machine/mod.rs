@@ -4,6 +4,7 @@ mod backtrace;
 mod callbacks;
 mod error;
 mod frames;
+pub(crate) mod outside;
 mod registers;
 mod run;
 mod stack;
@@ -32,6 +33,7 @@ pub(crate) struct Machine {
     file: RegisterFile,
     /// The failure of Rust code that the evaluator has yet to deal with.
     pending: Option<Error>,
+    outside: outside::Watch,
     /// The lowest address of the stack.
     stack_end: usize,
     /// Whether runs are ending without their `after` thunks, for `emergency-exit`.
@@ -65,6 +67,7 @@ impl Machine {
             heap: unsafe { Heap::with_area(&settings.gc, file.registers.cast()) }?,
             file,
             pending: None,
+            outside: Default::default(),
             stack_end: stack::stack_end(),
             skips_winds: false,
             builtins: Builtins::default(),

@@ -10,7 +10,7 @@ use dashu_int::{IBig, UBig};
 use dashu_ratio::RBig;
 
 use super::real::scale_by_power_of_two;
-use super::{Arithmetic, ArithmeticError, Number, Real, check_size};
+use super::{Arithmetic, ArithmeticError, Number, Real, check_gcd_size, check_size};
 
 impl Real {
     /// The exact `degree`th root of a non-negative number, if it has one.
@@ -251,15 +251,22 @@ impl Number {
                 power = (power % 4u8).into();
             }
             let count = usize::try_from(&power).map_err(|_| ArithmeticError::TooLarge)?;
-            let bits_each = match self {
-                Self::Real(Real::Integer(_)) => real.log_of_magnitude() / LN_2,
-                _ => real.bits().max(imaginary.bits()) as f64,
-            };
-            check_size((bits_each * count as f64) as usize)?;
+            let raised = |bits: f64| (bits * count as f64) as usize;
             match self {
-                Self::Real(Real::Integer(n)) => return Ok(Real::Integer(n.pow(count)).into()),
-                Self::Real(Real::Ratio(r)) => return Ok(Real::from(r.pow(count as isize)).into()),
-                _ => {}
+                Self::Real(Real::Integer(n)) => {
+                    check_size(raised(real.log_of_magnitude() / LN_2))?;
+                    return Ok(Real::Integer(n.pow(count)).into());
+                }
+                Self::Real(Real::Ratio(r)) => {
+                    let [top, bottom] = [r.numerator(), r.denominator().as_ibig()]
+                        .map(|part| raised(Real::Integer(part.clone()).log_of_magnitude() / LN_2));
+                    check_gcd_size(top, bottom)?;
+                    return Ok(Real::from(r.pow(count as isize)).into());
+                }
+                _ => {
+                    let ((a, b), (c, d)) = (real.bits(), imaginary.bits());
+                    check_size(raised(a.max(b).max(c).max(d) as f64))?;
+                }
             }
         }
         let mut result = Self::from(1);

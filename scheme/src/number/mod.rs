@@ -19,14 +19,19 @@ pub(crate) use format::{Decimal, format, format_float};
 pub(crate) use parse::parse;
 pub(crate) use real::{Real, Rounding};
 
-/// The most bits that an exact integer may have: about 80 million decimal digits.
-pub(crate) const MAX_BITS: usize = 1 << 28;
+/// The most bits that an exact integer may have: about 20 million decimal digits. An operation
+/// cannot be interrupted, and at this size the slowest takes seconds.
+const MAX_BITS: usize = 1 << 26;
+/// The same for the smaller operand of a greatest common divisor, whose time is quadratic. Every
+/// ratio is reduced by one.
+const MAX_GCD_BITS: usize = 1 << 21;
 
 /// Why an operation on numbers has no result.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum ArithmeticError {
     DivisionByZero,
     TooLarge,
+    TooLargeToReduce,
     /// An infinity or a NaN was to be made exact.
     NotFinite,
     Undefined,
@@ -37,6 +42,10 @@ impl fmt::Display for ArithmeticError {
         match self {
             Self::DivisionByZero => f.write_str("division by zero"),
             Self::TooLarge => write!(f, "number too large (the limit is {MAX_BITS} bits)"),
+            Self::TooLargeToReduce => write!(
+                f,
+                "numbers too large for a ratio or a gcd (the limit is {MAX_GCD_BITS} bits)"
+            ),
             Self::NotFinite => f.write_str("an infinity or NaN has no exact value"),
             Self::Undefined => f.write_str("the result is undefined"),
         }
@@ -52,4 +61,13 @@ pub(crate) fn check_size(bits: usize) -> Arithmetic<()> {
     } else {
         Ok(())
     }
+}
+
+/// The same for a ratio or a greatest common divisor of two integers of these sizes.
+pub(crate) fn check_gcd_size(a: usize, b: usize) -> Arithmetic<()> {
+    check_size(a.max(b))?;
+    if a.min(b) > MAX_GCD_BITS {
+        return Err(ArithmeticError::TooLargeToReduce);
+    }
+    Ok(())
 }

@@ -4,7 +4,6 @@
 //! point in any radix. A decimal is rounded once, and `#e` never goes through a double.
 
 use dashu_int::{IBig, UBig};
-use dashu_ratio::RBig;
 
 use super::{Arithmetic, ArithmeticError, Number, Real, check_size};
 
@@ -220,10 +219,11 @@ impl<'a> Scanner<'a> {
         }
         check_size((exponent.unsigned_abs() as f64 * f64::from(self.radix).log2()) as usize)?;
         let scale = UBig::from(self.radix).pow(exponent.unsigned_abs() as usize);
-        Ok(if exponent < 0 {
-            RBig::from_parts(digits, scale).into()
+        let (digits, scale) = (Real::Integer(digits), Real::Integer(scale.into()));
+        if exponent < 0 {
+            digits.divide(&scale)
         } else {
-            Real::Integer(digits * scale)
-        })
+            digits.multiply(&scale)
+        }
     }
 }

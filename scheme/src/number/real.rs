@@ -5,11 +5,11 @@
 
 use std::cmp::Ordering;
 
-use dashu_base::{BitTest, Sign, UnsignedAbs};
+use dashu_base::{BitTest, DivRem, Sign, UnsignedAbs};
 use dashu_int::{IBig, UBig};
 use dashu_ratio::RBig;
 
-use super::{Arithmetic, ArithmeticError, check_size};
+use super::{Arithmetic, ArithmeticError, check_gcd_size};
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Real {
@@ -121,13 +121,18 @@ impl Real {
         }
     }
 
-    /// The size of the longer of numerator and denominator; zero if inexact.
-    pub(super) fn bits(&self) -> usize {
+    /// The sizes of the numerator and the denominator; zero for what has none.
+    pub(super) fn bits(&self) -> (usize, usize) {
         match self {
-            Self::Integer(n) => n.bit_len(),
-            Self::Ratio(r) => r.numerator().bit_len().max(r.denominator().bit_len()),
-            Self::Float(_) => 0,
+            Self::Integer(n) => (n.bit_len(), 0),
+            Self::Ratio(r) => (r.numerator().bit_len(), r.denominator().bit_len()),
+            Self::Float(_) => (0, 0),
         }
+    }
+
+    fn check_size_of_sum(&self, other: &Self) -> Arithmetic<()> {
+        let ((a, b), (c, d)) = (self.bits(), other.bits());
+        check_gcd_size((a + d).max(c + b), b + d)
     }
 
     pub(crate) fn negate(&self) -> Self {
@@ -153,11 +158,11 @@ impl Real {
                 Self::Float(self.to_f64() + other.to_f64())
             }
             (Self::Ratio(r), Self::Integer(n)) | (Self::Integer(n), Self::Ratio(r)) => {
-                check_size(self.bits() + other.bits())?;
+                self.check_size_of_sum(other)?;
                 Self::Ratio(r + n)
             }
             (Self::Ratio(a), Self::Ratio(b)) => {
-                check_size(self.bits() + other.bits())?;
+                self.check_size_of_sum(other)?;
                 (a + b).into()
             }
         })
@@ -174,7 +179,8 @@ impl Real {
     }
 
     pub(crate) fn multiply(&self, other: &Self) -> Arithmetic<Self> {
-        check_size(self.bits() + other.bits())?;
+        let ((a, b), (c, d)) = (self.bits(), other.bits());
+        check_gcd_size(a + c, b + d)?;
         Ok(match (self, other) {
             (Self::Integer(a), Self::Integer(b)) => Self::Integer(a * b),
             (Self::Float(_), _) | (_, Self::Float(_)) => {
@@ -192,15 +198,21 @@ impl Real {
         if other.is_exact_zero() {
             return Err(ArithmeticError::DivisionByZero);
         }
-        Ok(match (self, other) {
-            (Self::Integer(a), Self::Integer(b)) => {
-                RBig::from_parts_signed(a.clone(), b.clone()).into()
-            }
-            (Self::Float(_), _) | (_, Self::Float(_)) => {
+        let ((a, b), (c, d)) = (self.bits(), other.bits());
+        Ok(match (self, other, check_gcd_size(a + d, b + c)) {
+            (Self::Float(_), ..) | (_, Self::Float(_), _) => {
                 Self::Float(self.to_f64() / other.to_f64())
             }
-            _ => {
-                check_size(self.bits() + other.bits())?;
+            (Self::Integer(x), Self::Integer(y), Ok(())) => {
+                RBig::from_parts_signed(x.clone(), y.clone()).into()
+            }
+            // A quotient that is whole needs no reducing.
+            (Self::Integer(x), Self::Integer(y), Err(too_large)) => match x.div_rem(y) {
+                (quotient, remainder) if remainder.is_zero() => Self::Integer(quotient),
+                _ => return Err(too_large),
+            },
+            (.., size) => {
+                size?;
                 (self.to_ratio()? / other.to_ratio()?).into()
             }
         })
@@ -305,7 +317,7 @@ fn quotient_to_f64(numerator: &IBig, denominator: &UBig) -> f64 {
     } else {
         (numerator, denominator << scale as usize)
     };
-    let (quotient, remainder) = dashu_base::DivRem::div_rem(top, bottom);
+    let (quotient, remainder) = top.div_rem(bottom);
     let bits = u64::try_from(quotient).expect("at most 56 bits") | u64::from(!remainder.is_zero());
     let extra = if bits >> 55 == 0 { 2 } else { 3 };
     let rounded = (bits + (1 << (extra - 1)) - 1 + ((bits >> extra) & 1)) >> extra;

@@ -10,6 +10,7 @@ use std::io::Read;
 
 use super::descriptor::Descriptor;
 use super::{BUFFER_SIZE, Content, PortError};
+use crate::machine::outside;
 
 enum Encoding {
     /// Nothing has been read yet, so there may be a byte order mark.
@@ -202,9 +203,7 @@ impl InputPort {
         let mut bytes = Vec::new();
         while bytes.len() < limit && self.ensure(1)? {
             let count = self.buffered().len().min(limit - bytes.len());
-            bytes
-                .try_reserve(count)
-                .map_err(|_| PortError::OutOfMemory)?;
+            super::reserve(&mut bytes, count)?;
             bytes.extend_from_slice(&self.buffered()[..count]);
             self.next += count;
         }
@@ -330,8 +329,10 @@ impl InputPort {
 /// Adds `run` to `text`, and leaves room for one more character.
 #[inline]
 pub(crate) fn extend(text: &mut String, run: &str) -> Result<(), PortError> {
-    text.try_reserve(run.len() + 4)
-        .map_err(|_| PortError::OutOfMemory)?;
+    if text.capacity() - text.len() < run.len() + 4 {
+        outside::fallibly(|| text.try_reserve(run.len() + 4))
+            .map_err(|_| PortError::OutOfMemory)?;
+    }
     text.push_str(run);
     Ok(())
 }

@@ -10,12 +10,17 @@ mod table;
 
 use std::{fmt, io};
 
+use crate::machine::outside;
+
 pub(crate) use input::{InputPort, extend};
 pub(crate) use output::OutputPort;
 pub(crate) use table::{Lease, Port, PortId, Ports};
 
 /// How many bytes a file port reads or writes at a time.
 pub(crate) const BUFFER_SIZE: usize = 32 * 1024;
+
+/// Spares a short string port from growing several times.
+const LEAST_GROWTH: usize = 56;
 
 /// What a port carries.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -73,6 +78,16 @@ impl fmt::Display for PortError {
             Self::OutOfMemory => f.write_str("out of memory"),
         }
     }
+}
+
+/// Makes room in a buffer whose size a program controls.
+#[inline]
+fn reserve(bytes: &mut Vec<u8>, room: usize) -> Result<(), PortError> {
+    if bytes.capacity() - bytes.len() >= room {
+        return Ok(());
+    }
+    outside::fallibly(|| bytes.try_reserve(room.max(LEAST_GROWTH)))
+        .map_err(|_| PortError::OutOfMemory)
 }
 
 /// The system's message for `error`, without its number.

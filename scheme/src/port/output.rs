@@ -10,9 +10,6 @@ use std::io::{self, IsTerminal, Write};
 use super::descriptor::Descriptor;
 use super::{BUFFER_SIZE, Content, PortError};
 
-/// Spares a short string port from growing several times.
-const LEAST_GROWTH: usize = 56;
-
 pub(crate) struct OutputPort {
     buffer: Vec<u8>,
     sink: Option<Descriptor>,
@@ -130,10 +127,7 @@ impl OutputPort {
     #[inline]
     fn append(&mut self, room: usize, extend: impl FnOnce(&mut Vec<u8>)) -> Result<(), PortError> {
         let start = self.buffer.len();
-        if self.buffer.capacity() - start < room {
-            let grown = self.buffer.try_reserve(room.max(LEAST_GROWTH));
-            grown.map_err(|_| PortError::OutOfMemory)?;
-        }
+        super::reserve(&mut self.buffer, room)?;
         extend(&mut self.buffer);
         let added = &self.buffer[start..];
         self.last_byte = added.last().copied().unwrap_or(self.last_byte);

@@ -72,6 +72,8 @@ fn spread_list(vm: &mut Machine, args: &[Value]) -> Result {
         return Err(Error::expected("a procedure", args[0]));
     }
     let rest = (list.list_to_vec()).ok_or_else(|| Error::expected("a list", list))?;
+    // The callee may gather its arguments again, and does not ask for room.
+    super::list::ensure_pairs(vm, rest.len())?;
     vm.buffer_call(&[leading, &rest]);
     Ok(Value::UNSPECIFIED)
 }
@@ -100,12 +102,10 @@ fn error_object(value: Value) -> Result<Condition> {
 /// The name of the procedure that failed is part of the message.
 fn message(vm: &mut Machine, args: &[Value]) -> Result {
     let error = error_object(args[0])?;
-    Ok(
-        match (error.who().as_symbol(), error.message().as_string()) {
-            (Some(who), Some(text)) => vm.string(&format!("{}: {text}", who.name())),
-            _ => error.message(),
-        },
-    )
+    match (error.who().as_symbol(), error.message().as_string()) {
+        (Some(who), Some(text)) => vm.make_string_from(&format!("{}: {text}", who.name())),
+        _ => Ok(error.message()),
+    }
 }
 
 fn parameter(value: Value) -> Result<Procedure> {

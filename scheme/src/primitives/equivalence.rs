@@ -25,9 +25,10 @@ pub(super) const PRIMITIVES: &[Primitive] = &[
         chain(a, argument::symbol, PartialEq::eq)
     }),
     Primitive::fixed("symbol->string", 1, |vm, a| {
-        Ok(argument::symbol(a[0])?.string(vm))
+        argument::symbol(a[0])?.string(vm)
     }),
     Primitive::fixed("string->symbol", 1, |vm, a| {
+        vm.ensure_room(argument::chars(a[0])?.len(), 1)?;
         argument::with_text(a[0], |name| vm.symbol(name))
     }),
     Primitive::between("gensym", 0, 1, gensym),

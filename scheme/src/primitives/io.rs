@@ -140,7 +140,12 @@ fn read_line(vm: &mut Machine, arguments: &[Value]) -> Result {
     let line = input(vm, arguments.first(), Text, |port| {
         port.read_line(LONGEST_READ)
     })?;
-    Ok(line.map_or(Value::EOF, |line| vm.string(&line)))
+    line.map_or(Ok(Value::EOF), |line| string_of_input(vm, &line))
+}
+
+fn string_of_input(vm: &mut Machine, text: &str) -> Result {
+    vm.ensure_room_now(text.len(), size_of::<char>())?;
+    Ok(vm.string(text))
 }
 
 /// Reads up to `count` things, and fails if there are more than [`LONGEST_READ`].
@@ -161,11 +166,11 @@ fn read_string(vm: &mut Machine, arguments: &[Value]) -> Result {
     let text = input(vm, arguments.get(1), Text, |port| {
         bounded(count, |count| port.read_text(count))
     })?;
-    Ok(if text.is_empty() && count > 0 {
-        Value::EOF
+    if text.is_empty() && count > 0 {
+        Ok(Value::EOF)
     } else {
-        vm.string(&text)
-    })
+        string_of_input(vm, &text)
+    }
 }
 
 fn read_bytevector(vm: &mut Machine, arguments: &[Value]) -> Result {
@@ -176,6 +181,7 @@ fn read_bytevector(vm: &mut Machine, arguments: &[Value]) -> Result {
     Ok(if bytes.is_empty() && count > 0 {
         Value::EOF
     } else {
+        vm.ensure_room_now(bytes.len(), 1)?;
         vm.bytevector(&bytes)
     })
 }

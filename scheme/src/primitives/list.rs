@@ -153,9 +153,8 @@ impl Iterator for Pairs {
             .rest
             .as_pair()
             .filter(|_| self.rest != self.milestone)?;
-        // Milestones at 64, 128, 256, ...: short lists never pay for a mispredicted branch.
         self.count += 1;
-        if self.count.is_multiple_of(64) && self.count.is_power_of_two() {
+        if self.is_at_milestone() {
             self.milestone = self.rest;
         }
         self.rest = pair.cdr();
@@ -164,6 +163,12 @@ impl Iterator for Pairs {
 }
 
 impl Pairs {
+    /// They are at 64, 128, 256, ...: short lists never pay for a mispredicted branch.
+    #[inline]
+    fn is_at_milestone(&self) -> bool {
+        self.count.is_multiple_of(64) && self.count.is_power_of_two()
+    }
+
     /// After the last pair: fails unless `list` was proper.
     #[inline]
     fn finish(&self, list: Value) -> Result<()> {
@@ -278,11 +283,15 @@ fn append_in_place(vm: &mut Machine, arguments: &[Value]) -> Result {
     })
 }
 
-fn reverse_onto(vm: &mut Machine, list: Value, tail: Value) -> Result {
+fn reverse_onto(vm: &mut Machine, list: Value, mut reversed: Value) -> Result {
     let mut walk = pairs(list);
-    let reversed = walk
-        .by_ref()
-        .fold(tail, |rest, pair| vm.cons(pair.car(), rest));
+    while let Some(pair) = walk.next() {
+        // Asking for as much again at each doubling saves measuring the list.
+        if walk.is_at_milestone() {
+            vm.ensure_room(walk.count, 2 * size_of::<Value>())?;
+        }
+        reversed = vm.cons(pair.car(), reversed);
+    }
     walk.finish(list).map(|()| reversed)
 }
 

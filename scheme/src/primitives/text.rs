@@ -129,7 +129,7 @@ fn convert_case(
     if unicode::is_ascii(text) {
         vm.make_string(text.len(), |i| Ok(ascii(&text[i])))
     } else {
-        Ok(vm.string(&general(&String::from_iter(text))))
+        vm.make_string_from(&general(&String::from_iter(text)))
     }
 }
 

@@ -172,8 +172,7 @@ fn utf8_to_string(vm: &mut Machine, arguments: &[Value]) -> Result {
             &arguments[..1],
         )
     })?;
-    vm.ensure_room(text.len(), size_of::<char>())?;
-    Ok(vm.string(text))
+    vm.make_string_from(text)
 }
 
 fn string_to_utf8(vm: &mut Machine, arguments: &[Value]) -> Result {
@@ -181,6 +180,7 @@ fn string_to_utf8(vm: &mut Machine, arguments: &[Value]) -> Result {
     Ok(if unicode::is_ascii(part) {
         vm.make_bytevector(part.len(), |i| part[i] as u8)?.into()
     } else {
+        vm.ensure_room(part.iter().map(|c| c.len_utf8()).sum(), 1)?;
         vm.bytevector(String::from_iter(part).as_bytes())
     })
 }

@@ -35,13 +35,6 @@ pub(super) fn print(text: &mut String, value: Value, is_display: bool, limit: us
             text.push_str(symbol.name())
         }
         View::Symbol(symbol) => quoted(text, symbol.name().chars(), '|'),
-        View::Bytevector(bytevector) => {
-            text.push_str("#u8(");
-            for (index, byte) in bytevector.bytes().iter().take(limit).enumerate() {
-                let _ = write!(text, "{}{byte}", if index == 0 { "" } else { " " });
-            }
-            text.push(')');
-        }
         View::Procedure(procedure) => match procedure.name() {
             _ if procedure.parameter_value().is_some() => text.push_str("#<parameter>"),
             Some(name) => _ = write!(text, "#<procedure {name}>"),
@@ -53,6 +46,7 @@ pub(super) fn print(text: &mut String, value: Value, is_display: bool, limit: us
         View::Opaque(name) => _ = write!(text, "#<{name}>"),
         View::Pair(_)
         | View::Vector(_)
+        | View::Bytevector(_)
         | View::Record(_)
         | View::Condition(_)
         | View::Values(_) => {

@@ -37,24 +37,32 @@ fn has_parts(value: Value) -> bool {
     part(value, 0).is_some()
 }
 
-/// Whether `value` unfolds to a tree of fewer than `budget` parts. Most data does, and this walk
-/// needs no table to find that out.
-fn is_small_tree(value: Value, mut budget: usize) -> bool {
-    let mut stack: SmallVec<[(Value, usize); 16]> = smallvec![(value, 0)];
-    while let Some((object, index)) = stack.pop() {
-        let Some(next) = part(object, index) else {
-            continue;
+/// How many parts [`is_acyclic`] looks at. Sharing can make a small graph unfold to far more.
+const LARGEST_TREE: usize = 1 << 27;
+
+/// Whether `value` is known to have no cycle. Most data has none, and this walk needs no table to
+/// find that out: in a cycle its path would repeat for ever, which Brent's method notices.
+fn is_acyclic(value: Value) -> bool {
+    // An object, its next part, the length of the path to it, and the last milestone on that path.
+    let mut stack: SmallVec<[(Value, usize, usize, Value); 16]> = smallvec![(value, 0, 1, value)];
+    for _ in 0..LARGEST_TREE {
+        let Some((object, index, depth, milestone)) = stack.last_mut() else {
+            return true;
         };
-        if budget == 0 {
-            return false;
+        let (next, depth, milestone) = (part(*object, *index), *depth + 1, *milestone);
+        *index += 1;
+        // A cdr takes its pair's place, so that a list needs no stack.
+        if next.is_none() || *index == 2 && object.as_pair().is_some() {
+            stack.pop();
         }
-        budget -= 1;
-        stack.push((object, index + 1));
-        if has_parts(next) {
-            stack.push((next, 0));
+        match next.filter(|&next| has_parts(next)) {
+            Some(next) if next == milestone => return false,
+            Some(next) if depth.is_power_of_two() => stack.push((next, 0, depth, next)),
+            Some(next) => stack.push((next, 0, depth, milestone)),
+            None => {}
         }
     }
-    true
+    false
 }
 
 impl Labels {
@@ -63,7 +71,7 @@ impl Labels {
             _ if !has_parts(value) => Self::default(),
             Style::Simple => Self::default(),
             Style::Shared => Self::search(value, true, usize::MAX),
-            _ if is_small_tree(value, 50_000) => Self::default(),
+            _ if is_acyclic(value) => Self::default(),
             _ => Self::search(value, false, usize::MAX),
         }
     }

@@ -28,10 +28,6 @@ pub(crate) enum Style {
     Simple,
 }
 
-pub(crate) fn write_to(vm: &mut Machine, port: PortId, value: Value) -> Result<()> {
-    print_to(vm, port, value, Style::Write)
-}
-
 pub(crate) fn print_to(vm: &mut Machine, id: PortId, value: Value, style: Style) -> Result<()> {
     let port = vm.ports.output(id);
     let written = if let (Some(string), Style::Display) = (value.as_string(), style) {
@@ -93,6 +89,8 @@ enum Task<'a> {
     Tail(Value),
     /// Values with a space before each.
     Items(&'a [Value]),
+    /// Bytes with a space after each but the last.
+    Bytes(&'a [u8]),
     /// A record's remaining field names and their values.
     Fields(Value, &'a [Value]),
     Text(&'static str),
@@ -132,7 +130,12 @@ impl Printer<'_> {
                     self.value(*first);
                 }
                 Some(Task::Fields(names, [first, rest @ ..])) => self.field(names, *first, rest),
-                Some(Task::Items([]) | Task::Fields(_, [])) => {}
+                Some(Task::Bytes([first, rest @ ..])) => {
+                    self.text.push_str(Decimal::of((*first).into()).as_str());
+                    self.text.push_str(if rest.is_empty() { "" } else { " " });
+                    self.tasks.push(Task::Bytes(rest));
+                }
+                Some(Task::Items([]) | Task::Bytes([]) | Task::Fields(_, [])) => {}
                 Some(Task::Text(text)) => self.text.push_str(text),
             }
         }
@@ -159,6 +162,11 @@ impl Printer<'_> {
                 if let [first, rest @ ..] = vector.items() {
                     self.tasks.extend([Task::Items(rest), Task::Value(*first)]);
                 }
+            }
+            View::Bytevector(bytevector) => {
+                self.text.push_str("#u8(");
+                self.tasks
+                    .extend([Task::Text(")"), Task::Bytes(bytevector.bytes())]);
             }
             View::Values(values) => {
                 self.text.push_str("#<values");

@@ -1,5 +1,6 @@
 //! The `mscheme` command: its options, scripts, the REPL, and how it ends.
 
+mod memory;
 mod options;
 mod repl;
 mod report;
@@ -7,6 +8,7 @@ mod report;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
+pub use self::memory::Allocator;
 use self::options::{Expression, Options};
 pub(crate) use self::report::Report;
 use crate::expand::{self, NamespaceId};
@@ -25,7 +27,6 @@ const INTERRUPTED: u8 = 128 + libc::SIGINT as u8;
 const STACK_SIZE: usize = 256 << 20;
 
 /// Runs the `mscheme` command on this process's arguments.
-#[doc(hidden)]
 pub fn main() -> ExitCode {
     let options = Options::from_command_line();
     if let Some(fuzz) = options.fuzz {
@@ -60,10 +61,13 @@ fn complain(message: &str) -> u8 {
 }
 
 fn run(options: &Options) -> u8 {
-    let mut vm = match Machine::new(&options.settings) {
-        Ok(vm) => vm,
+    // It is never dropped: the system takes the heap back faster than we could.
+    let vm = match Machine::new(&options.settings) {
+        Ok(vm) => Box::leak(Box::new(vm)),
         Err(error) => return complain(&error.to_string()),
     };
+    // SAFETY: the machine is never moved or freed.
+    unsafe { memory::flush_on_exhaustion(&mut vm.ports) };
     vm.catch_interrupts();
     vm.command_line = options.command_line();
     let script_folder = options.script.as_deref().and_then(Path::parent);
@@ -76,14 +80,11 @@ fn run(options: &Options) -> u8 {
         .after
         .extend_from_slice(&options.libraries_after);
 
-    let mut outcome = run_batch(&mut vm, options);
+    let mut outcome = run_batch(vm, options);
     if options.wants_repl() {
-        outcome = repl::run(&mut vm, outcome);
+        outcome = repl::run(vm, outcome);
     }
-    let status = finish(&mut vm, outcome);
-    // The system takes the heap back faster than we could.
-    std::mem::forget(vm);
-    status
+    finish(vm, outcome)
 }
 
 /// Runs the expressions on the command line, and then the script.

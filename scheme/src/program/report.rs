@@ -5,7 +5,7 @@ use std::io::{IsTerminal, Write};
 use crate::expand;
 use crate::heap::{Condition, Value};
 use crate::machine::{Error, ErrorKind, Failure, Machine, TraceLine};
-use crate::print::abbreviated;
+use crate::print::{Style, abbreviated, abbreviated_as};
 use crate::source::Position;
 
 /// The longest that one value, a whole message, and a quoted line may be, in characters.
@@ -157,10 +157,9 @@ fn shorten(backtrace: Vec<TraceLine>) -> Vec<TraceLine> {
 }
 
 fn describe(vm: &Machine, condition: Condition) -> String {
-    let unquoted = |value: Value| match (value.as_string(), value.as_symbol()) {
-        (Some(text), _) => text.to_string(),
-        (_, Some(symbol)) => symbol.name().to_owned(),
-        _ => abbreviated(value, VALUE_WIDTH),
+    let unquoted = |value: Value| match value.as_string().is_some() || value.as_symbol().is_some() {
+        true => abbreviated_as(value, Style::Display, MESSAGE_WIDTH + 1),
+        false => abbreviated(value, VALUE_WIDTH),
     };
     let mut text = match condition.who() {
         who if who.is_true() => format!("{}: ", unquoted(who)),

@@ -9,8 +9,8 @@ use crate::machine::{Error, ErrorKind, Machine, Result};
 use crate::port::InputPort;
 use crate::source::{Position, SourceId};
 
-/// How many tokens pass between looks at Ctrl-C and at the heap's limit.
-const CHECK_PERIOD: usize = 1 << 16;
+/// How many tokens, or bytes of one, pass between looks at Ctrl-C and at the heap's limit.
+const CHECK_PERIOD: usize = 1 << 10;
 
 /// Something that has begun and waits for more.
 struct Frame {
@@ -105,13 +105,14 @@ impl<'a> Reader<'a> {
 
     fn datum(&mut self) -> Result<Option<(Value, Place)>> {
         for count in 1.. {
-            if count % CHECK_PERIOD == 0 {
-                self.vm.poll()?;
-                // The input is gone, so this must not be a failure that has `read` tried again.
-                let room = self.vm.ensure_room(count, size_of::<Frame>());
-                room.map_err(|_| Error::new("heap exhausted", &[]))?;
-            }
             let token = (self.lexer.next()).map_err(|error| self.lexer.port.failure(error))?;
+            // After `#e`, a short token may stand for a long number.
+            let text = &self.lexer.text;
+            if count % CHECK_PERIOD == 0 || text.len() > CHECK_PERIOD || text.starts_with('#') {
+                self.vm.poll()?;
+                let bytes = count * size_of::<Frame>() + text.len() * size_of::<char>();
+                self.vm.ensure_room_now(bytes, 1)?;
+            }
             let place = self.lexer.start;
             let item = match token {
                 Token::End => break,

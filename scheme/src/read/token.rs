@@ -139,11 +139,7 @@ impl Lexer<'_> {
     }
 
     fn push(&mut self, c: char) -> Result<(), PortError> {
-        self.text
-            .try_reserve(4)
-            .map_err(|_| PortError::OutOfMemory)?;
-        self.text.push(c);
-        Ok(())
+        port::extend(&mut self.text, c.encode_utf8(&mut [0; 4]))
     }
 
     pub(super) fn next(&mut self) -> Result<Token, PortError> {

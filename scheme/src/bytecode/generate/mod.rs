@@ -16,7 +16,7 @@ use super::flow;
 use super::steps::{Constant, Operand, Slot, Step, Target};
 use crate::core::{Case, Clause, Expr, Lambda, LocalId, Unit};
 use crate::heap::Value;
-use crate::heap::layout::{Kind, MAX_FRAME_SLOTS};
+use crate::heap::layout::{Kind, MAX_FIELDS, MAX_FRAME_SLOTS};
 use crate::machine::{Error, ErrorKind, Machine, Result};
 use crate::source::Position;
 
@@ -90,7 +90,12 @@ pub(super) fn generate(vm: &mut Machine, unit: &Unit, analysis: &Analysis) -> Re
     generator.expr(&unit.body, Goal::Return);
     let code = generator.finish(None, Arity::exactly(0), Value::FALSE);
     if let Some(position) = shared.too_large {
-        let error = Error::new("this procedure has too many variables", &[]);
+        let limits =
+            format!("the limits are {MAX_FRAME_SLOTS} at a time, and {MAX_FIELDS} captured");
+        let error = Error::new(
+            format!("this procedure has too many variables\n{limits}"),
+            &[],
+        );
         return Err(error.with_kind(ErrorKind::Syntax).at(position));
     }
     Ok(vm.object(Kind::Procedure, &[code]))

@@ -47,20 +47,20 @@ pub(in crate::primitives) const PRIMITIVES: &[Primitive] = &[
     Primitive::at_least(">=", 1, |_, a| ordered(a, Ordering::is_ge)),
     Primitive::at_least("max", 1, |vm, a| extreme(vm, a, Ordering::Greater)),
     Primitive::at_least("min", 1, |vm, a| extreme(vm, a, Ordering::Less)),
-    Primitive::at_least("+", 0, |vm, a| fold(vm, a, ZERO, add)),
-    Primitive::at_least("*", 0, |vm, a| fold(vm, a, ONE, multiply)),
+    Primitive::at_least("+", 0, |vm, a| fold(vm, a, Operator::Add, add)),
+    Primitive::at_least("*", 0, |vm, a| fold(vm, a, Operator::Multiply, multiply)),
     Primitive::at_least("-", 1, |vm, a| {
         if let [x] = *a {
             negate(vm, x)
         } else {
-            fold(vm, a, ZERO, subtract)
+            fold(vm, a, Operator::Subtract, subtract)
         }
     }),
     Primitive::at_least("/", 1, |vm, a| {
         if let [x] = *a {
             divide(vm, ONE, x)
         } else {
-            fold(vm, a, ONE, divide)
+            fold(vm, a, Operator::Divide, divide)
         }
     }),
     Primitive::fixed("1+", 1, |vm, a| add(vm, a[0], ONE)),
@@ -173,16 +173,24 @@ fn extreme(vm: &mut Machine, arguments: &[Value], wanted: Ordering) -> Result {
 fn fold(
     vm: &mut Machine,
     arguments: &[Value],
-    identity: Value,
+    operator: Operator,
     operate: impl Fn(&mut Machine, Value, Value) -> Result,
 ) -> Result {
     match *arguments {
         [a, b] => operate(vm, a, b),
-        [] => Ok(identity),
+        [] if matches!(operator, Operator::Add) => Ok(ZERO),
+        [] => Ok(ONE),
         [only] if !only.is_number() => Err(Error::expected("a number", only)),
-        [first, ref rest @ ..] => rest
-            .iter()
-            .try_fold(first, |result, &next| operate(vm, result, next)),
+        [mut result, ref rest @ ..] => {
+            for (index, &next) in rest.iter().enumerate() {
+                // Nothing is collected until this returns, so partial results must not pile up.
+                if result.is_reference() && vm.heap.collection_wanted() {
+                    return on_the_tower(vm, operator, result, &rest[index..]);
+                }
+                result = operate(vm, result, next)?;
+            }
+            Ok(result)
+        }
     }
 }
 
@@ -212,7 +220,7 @@ fn with_exact_operand(vm: &mut Machine, operator: Operator, a: Value, b: Value) 
     } else if (a.as_compnum().is_some() || b.as_compnum().is_some()) && is_exact(a) && is_exact(b) {
         on_exact_complex(vm, operator, a, b)
     } else {
-        on_the_tower(vm, operator, a, b)
+        on_the_tower(vm, operator, a, &[b])
     }
 }
 
@@ -226,7 +234,7 @@ fn on_exact_complex(vm: &mut Machine, operator: Operator, x: Value, y: Value) ->
             let (ad, bc) = (multiply(vm, a, d)?, multiply(vm, b, c)?);
             (subtract(vm, ac, bd)?, add(vm, ad, bc)?)
         }
-        Operator::Divide => return on_the_tower(vm, operator, x, y),
+        Operator::Divide => return on_the_tower(vm, operator, x, &[y]),
     };
     Ok(if imaginary == ZERO {
         real
@@ -235,14 +243,19 @@ fn on_exact_complex(vm: &mut Machine, operator: Operator, x: Value, y: Value) ->
     })
 }
 
-fn on_the_tower(vm: &mut Machine, operator: Operator, a: Value, b: Value) -> Result {
+fn on_the_tower(vm: &mut Machine, operator: Operator, first: Value, rest: &[Value]) -> Result {
     let operate = match operator {
         Operator::Add => Number::add,
         Operator::Subtract => Number::subtract,
         Operator::Multiply => Number::multiply,
         Operator::Divide => Number::divide,
     };
-    Ok(vm.number(&operate(&any_number(a)?, &any_number(b)?)?))
+    let mut result = any_number(first)?;
+    for &next in rest {
+        vm.poll()?;
+        result = operate(&result, &any_number(next)?)?;
+    }
+    Ok(vm.number(&result))
 }
 
 fn negate(vm: &mut Machine, value: Value) -> Result {

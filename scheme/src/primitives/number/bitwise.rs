@@ -43,14 +43,20 @@ fn fold(
     small: impl Fn(i128, i128) -> i128,
     big: impl Fn(IBig, IBig) -> IBig,
 ) -> Result {
-    let mut operate = |a: Value, b: Value| match (a.to_wide(), b.to_wide()) {
-        (Some(x), Some(y)) => Ok(vm.wide_integer(small(x, y))),
-        _ => Ok(vm.big_integer(&big(exact_integer(a)?, exact_integer(b)?))),
-    };
-    match *arguments {
-        [a, b] => operate(a, b),
-        _ => (arguments.iter()).try_fold(Value::fixnum(identity), |a, &b| operate(a, b)),
+    if let [a, b] = *arguments {
+        return Ok(match (a.to_wide(), b.to_wide()) {
+            (Some(x), Some(y)) => vm.wide_integer(small(x, y)),
+            _ => vm.big_integer(&big(exact_integer(a)?, exact_integer(b)?)),
+        });
     }
+    let mut operands = arguments.iter();
+    if let Some(n) =
+        (operands.clone()).try_fold(identity.into(), |n, x| Some(small(n, x.to_wide()?)))
+    {
+        return Ok(vm.wide_integer(n));
+    }
+    let n = operands.try_fold(identity.into(), |n, &x| exact_integer(x).map(|x| big(n, x)))?;
+    Ok(vm.big_integer(&n))
 }
 
 fn and(vm: &mut Machine, arguments: &[Value]) -> Result {

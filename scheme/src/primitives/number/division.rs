@@ -191,6 +191,8 @@ fn gcd(vm: &mut Machine, arguments: &[Value]) -> Result {
     let mut divisor = UBig::ZERO;
     for &argument in arguments {
         let n = integer(argument)?.unsigned_abs();
+        number::check_gcd_size(divisor.bit_len(), n.bit_len())?;
+        vm.poll()?;
         divisor = if divisor.is_zero() { n } else { divisor.gcd(n) };
     }
     Ok(result(vm, divisor.into(), arguments))
@@ -205,6 +207,8 @@ fn lcm(vm: &mut Machine, arguments: &[Value]) -> Result {
     for &argument in arguments {
         let n = integer(argument)?.unsigned_abs();
         number::check_size(multiple.bit_len() + n.bit_len())?;
+        number::check_gcd_size(multiple.bit_len(), n.bit_len())?;
+        vm.poll()?;
         multiple = if n.is_zero() {
             n
         } else {

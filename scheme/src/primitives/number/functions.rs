@@ -185,16 +185,18 @@ fn radix(arguments: &[Value]) -> Result<u32> {
 }
 
 fn number_to_string(vm: &mut Machine, arguments: &[Value]) -> Result {
-    Ok(match (arguments[0].as_fixnum(), radix(arguments)?) {
-        (Some(n), 10) => vm.string(Decimal::of(n).as_str()),
-        (_, radix) => vm.string(&number::format(&any_number(arguments[0])?, radix)),
-    })
+    match (arguments[0].as_fixnum(), radix(arguments)?) {
+        (Some(n), 10) => Ok(vm.string(Decimal::of(n).as_str())),
+        (_, radix) => vm.make_string_from(&number::format(&any_number(arguments[0])?, radix)),
+    }
 }
 
 fn string_to_number(vm: &mut Machine, arguments: &[Value]) -> Result {
     let radix = radix(arguments)?;
     match argument::with_text(arguments[0], |text| parse_number(vm, text, radix))? {
-        Err(error @ ArithmeticError::TooLarge) => Err(error.into()),
+        Err(error @ (ArithmeticError::TooLarge | ArithmeticError::TooLargeToReduce)) => {
+            Err(error.into())
+        }
         parsed => Ok(parsed.ok().flatten().unwrap_or(Value::FALSE)),
     }
 }

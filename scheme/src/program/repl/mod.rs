@@ -12,6 +12,7 @@ use super::report::{self, Report};
 use crate::heap::Value;
 use crate::machine::{Error, ErrorKind, Failure, Machine, Result};
 use crate::port::{InputPort, PortId};
+use crate::print::{self, Style};
 use crate::read::{self, Located};
 use crate::source::SourceId;
 
@@ -174,7 +175,7 @@ pub(super) fn print_values(vm: &mut Machine, result: Value) -> Result<()> {
     let values = result.as_values().map_or(&single[..], |all| all.items());
     for &value in values.iter().filter(|&&value| value != Value::UNSPECIFIED) {
         end_line(vm)?;
-        crate::print::write_to(vm, PortId::STANDARD_OUTPUT, value)?;
+        print::print_to(vm, PortId::STANDARD_OUTPUT, value, Style::Write)?;
         write_text(vm, "\n")?;
     }
     Ok(())

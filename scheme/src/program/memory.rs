@@ -1,0 +1,80 @@
+//! The command's allocator, which counts the memory that lies outside the Scheme heap.
+//!
+//! Code, ports and environments keep most of their bytes there. With the count, a program that
+//! hoards them exhausts the heap like any other. If the system refuses memory all the same, the
+//! process ends with a message and its output written, where Rust would abort.
+
+use std::alloc::{GlobalAlloc, Layout, System};
+use std::ptr;
+use std::sync::atomic::AtomicPtr;
+use std::sync::atomic::Ordering::Relaxed;
+
+use super::{FAILED, report};
+use crate::machine::outside;
+use crate::port::Ports;
+
+/// The ports to flush if memory runs out.
+static PORTS: AtomicPtr<Ports> = AtomicPtr::new(ptr::null_mut());
+
+/// The system's allocator, with a count.
+pub struct Allocator;
+
+/// # Safety
+///
+/// `ports` stays where it is for as long as anything allocates.
+pub(super) unsafe fn flush_on_exhaustion(ports: &mut Ports) {
+    PORTS.store(ports, Relaxed);
+}
+
+#[inline]
+fn counted(memory: *mut u8, old_size: usize, new_size: usize) -> *mut u8 {
+    if !memory.is_null() {
+        outside::count(old_size, new_size);
+    } else if !outside::failure_is_handled() {
+        give_up();
+    }
+    memory
+}
+
+#[cold]
+fn give_up() -> ! {
+    // SAFETY: the pointer is null or valid, and whatever has borrowed the ports never resumes. A
+    // port's buffer grows only where failure is handled, so none is half changed.
+    if let Some(ports) = unsafe { PORTS.swap(ptr::null_mut(), Relaxed).as_mut() } {
+        _ = ports.flush_all();
+    }
+    report::print("mscheme: out of memory\n");
+    std::process::exit(FAILED.into())
+}
+
+// SAFETY: every request goes to the system's allocator as it is.
+unsafe impl GlobalAlloc for Allocator {
+    #[inline]
+    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        // SAFETY: the caller's promise.
+        counted(unsafe { System.alloc(layout) }, 0, layout.size())
+    }
+
+    #[inline]
+    unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
+        // SAFETY: the caller's promise.
+        counted(unsafe { System.alloc_zeroed(layout) }, 0, layout.size())
+    }
+
+    #[inline]
+    unsafe fn realloc(&self, memory: *mut u8, layout: Layout, size: usize) -> *mut u8 {
+        // SAFETY: the caller's promise.
+        counted(
+            unsafe { System.realloc(memory, layout, size) },
+            layout.size(),
+            size,
+        )
+    }
+
+    #[inline]
+    unsafe fn dealloc(&self, memory: *mut u8, layout: Layout) {
+        outside::count(layout.size(), 0);
+        // SAFETY: the caller's promise.
+        unsafe { System.dealloc(memory, layout) }
+    }
+}
