@@ -100,28 +100,6 @@
              ((same? key (caar rest)) (car rest))
              (else (next (cdr rest))))))))
 
-;; The length of the shortest of some vectors or strings, and a procedure that applies F to their
-;; elements at an index.
-;; It is a macro so that SIZE and REF are inlined.
-(define-syntax %in-step
-  (syntax-rules ()
-    ((_ who f sequences valid? what size ref)
-     (begin
-       (%check-procedure who f)
-       (%check-each who valid? what sequences)
-       (if (= (length sequences) 2)
-           (let ((first (car sequences)) (second (cadr sequences)))
-             (values (min (size first) (size second))
-                     (lambda (i) (f (ref first i) (ref second i)))))
-           (values (apply min (%map1 size sequences))
-                   (lambda (i) (apply f (%map1 (lambda (each) (ref each i)) sequences)))))))))
-
-(define (%vectors-in-step who f vectors)
-  (%in-step who f vectors vector? "a vector" vector-length vector-ref))
-
-(define (%strings-in-step who f strings)
-  (%in-step who f strings string? "a string" string-length string-ref))
-
 ;; The vector of (F 0) ... (F (- COUNT 1)).  FILLED counts the stores, so a continuation that
 ;; returns to an index for a second time can tell, and goes on in a copy.
 (define (%tabulate-vector count f)
@@ -137,57 +115,53 @@
                 (vector-set! copy i value)
                 (next (+ i 1) copy (cons (+ i 1) '()))))))))
 
-(define (%count-up count f)
-  (do ((i 0 (+ i 1))) ((= i count))
-    (f i)))
+;; A procedure of F and some vectors or strings.  In BODY, COUNT is the length of the shortest, and
+;; (ELEMENT i) applies F to their elements at an index.  It is a macro so that SIZE and REF are
+;; inlined.
+(define-syntax %over-indices
+  (syntax-rules ()
+    ((_ who valid? what size ref (count element) body)
+     (case-lambda
+       ((f only)
+        (%check-procedure who f)
+        (unless (valid? only) (%wrong who what only))
+        (let ((count (size only)))
+          (let-syntax ((element (syntax-rules () ((_ i) (f (ref only i))))))
+            body)))
+       ((f first second)
+        (%check-procedure who f)
+        (unless (valid? first) (%wrong who what first))
+        (unless (valid? second) (%wrong who what second))
+        (let ((count (min (size first) (size second))))
+          (let-syntax ((element (syntax-rules () ((_ i) (f (ref first i) (ref second i))))))
+            body)))
+       ((f first . others)
+        (%check-procedure who f)
+        (let ((all (cons first others)))
+          (%check-each who valid? what all)
+          (let ((count (apply min (%map1 size all)))
+                (element (lambda (i) (apply f (%map1 (lambda (each) (ref each i)) all)))))
+            body)))))))
 
 (define vector-map
-  (case-lambda
-    ((f vector)
-     (%check-procedure 'vector-map f)
-     (unless (vector? vector) (%wrong 'vector-map "a vector" vector))
-     (%tabulate-vector (vector-length vector) (lambda (i) (f (vector-ref vector i)))))
-    ((f vector . vectors)
-     (let-values (((count at) (%vectors-in-step 'vector-map f (cons vector vectors))))
-       (%tabulate-vector count at)))))
+  (%over-indices 'vector-map vector? "a vector" vector-length vector-ref (count element)
+    (%tabulate-vector count (lambda (i) (element i)))))
 
 (define vector-for-each
-  (case-lambda
-    ((f vector)
-     (%check-procedure 'vector-for-each f)
-     (unless (vector? vector) (%wrong 'vector-for-each "a vector" vector))
-     (let ((count (vector-length vector)))
-       (do ((i 0 (+ i 1))) ((= i count))
-         (f (vector-ref vector i)))))
-    ((f vector . vectors)
-     (let-values (((count at) (%vectors-in-step 'vector-for-each f (cons vector vectors))))
-       (%count-up count at)))))
-
-(define (%tabulate-string count f)
-  (vector->string
-   (%tabulate-vector count
-                     (lambda (i)
-                       (let ((c (f i)))
-                         (if (char? c) c (%wrong 'string-map "a character from the procedure" c)))))))
+  (%over-indices 'vector-for-each vector? "a vector" vector-length vector-ref (count element)
+    (do ((i 0 (+ i 1))) ((= i count))
+      (element i))))
 
 (define string-map
-  (case-lambda
-    ((f string)
-     (%check-procedure 'string-map f)
-     (unless (string? string) (%wrong 'string-map "a string" string))
-     (%tabulate-string (string-length string) (lambda (i) (f (string-ref string i)))))
-    ((f string . strings)
-     (let-values (((count at) (%strings-in-step 'string-map f (cons string strings))))
-       (%tabulate-string count at)))))
+  (%over-indices 'string-map string? "a string" string-length string-ref (count element)
+    (vector->string
+     (%tabulate-vector count
+                       (lambda (i)
+                         (let ((c (element i)))
+                           (unless (char? c) (%wrong 'string-map "a character from the procedure" c))
+                           c))))))
 
 (define string-for-each
-  (case-lambda
-    ((f string)
-     (%check-procedure 'string-for-each f)
-     (unless (string? string) (%wrong 'string-for-each "a string" string))
-     (let ((count (string-length string)))
-       (do ((i 0 (+ i 1))) ((= i count))
-         (f (string-ref string i)))))
-    ((f string . strings)
-     (let-values (((count at) (%strings-in-step 'string-for-each f (cons string strings))))
-       (%count-up count at)))))
+  (%over-indices 'string-for-each string? "a string" string-length string-ref (count element)
+    (do ((i 0 (+ i 1))) ((= i count))
+      (element i))))

@@ -24,17 +24,25 @@
 //! the values, and `primitives` and `lib/` have the standard procedures.
 
 #![warn(missing_docs, unreachable_pub)]
+#![deny(unsafe_code)]
 
+#[allow(unsafe_code)]
+mod ascii;
 mod bytecode;
 mod core;
 mod embed;
 mod expand;
+#[allow(unsafe_code)]
 mod heap;
 mod lab;
+#[allow(unsafe_code)]
 mod machine;
 mod meter;
+#[allow(unsafe_code)]
 mod native;
 mod number;
+#[allow(unsafe_code)]
+mod os;
 mod port;
 mod primitives;
 mod print;

@@ -27,13 +27,10 @@ impl Foreign for Reading {
 
 impl Reading {
     pub(crate) fn now(vm: &Machine) -> Reading {
-        let mut used = libc::timespec::default();
-        // SAFETY: the call writes one `timespec`.
-        unsafe { libc::clock_gettime(libc::CLOCK_PROCESS_CPUTIME_ID, &raw mut used) };
         let stats = vm.heap.stats();
         Reading {
             clock: Instant::now(),
-            processor: Duration::new(used.tv_sec as u64, used.tv_nsec as u32),
+            processor: crate::os::processor_time(),
             collecting: stats.time,
             collections: stats.collections,
             allocated: stats.bytes_allocated,

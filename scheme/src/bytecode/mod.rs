@@ -9,18 +9,23 @@
 //! that has inlined one which then changes.
 
 mod analysis;
+#[allow(unsafe_code)]
 mod assemble;
 mod builtin;
 mod closures;
+#[allow(unsafe_code)]
 mod code;
+#[allow(unsafe_code)]
 mod disassemble;
 mod flow;
 mod generate;
 pub(crate) mod opcodes;
 mod rules;
 mod select;
+#[allow(unsafe_code)]
 mod site;
 mod steps;
+#[allow(unsafe_code)]
 mod tiers;
 
 pub(crate) use assemble::decode;

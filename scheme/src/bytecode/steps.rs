@@ -173,3 +173,12 @@ impl Step {
         }
     }
 }
+
+impl Operand {
+    pub(super) fn slot(self) -> Option<Slot> {
+        match self {
+            Operand::Slot(slot) => Some(slot),
+            Operand::Constant(_) => None,
+        }
+    }
+}

@@ -9,6 +9,10 @@ use crate::machine::{Error, Machine, Result};
 /// Lists and vectors are copied to this depth, so that nothing recurses far on a copy.
 const DEPTH: usize = 100;
 
+/// No further list or vector is copied after this many elements: sharing can make a small graph
+/// unfold to more than memory holds.
+const ELEMENTS: usize = 1 << 24;
+
 /// The identity of a system.
 pub(super) type Owner = Rc<()>;
 
@@ -36,7 +40,8 @@ pub enum Value {
     List(Vec<Value>),
     /// A vector.
     Vector(Vec<Value>),
-    /// Any other value; also a list or vector where it contains itself, or lies a hundred deep.
+    /// Any other value; also a list or vector where it contains itself, lies a hundred deep, or
+    /// comes after sixteen million elements of the same value.
     Object(Object),
 }
 
@@ -52,10 +57,20 @@ pub struct Object {
 
 impl Value {
     pub(super) fn from_scheme(value: heap::Value, vm: &mut Machine, owner: &Owner) -> Value {
-        copy(value, vm, owner, &mut Vec::new())
+        copy(value, vm, owner, &mut Progress::default())
     }
 
     pub(super) fn to_scheme(&self, vm: &mut Machine, owner: &Owner) -> Result {
+        match self {
+            Value::String(text) | Value::Symbol(text) => {
+                vm.ensure_room_now(text.len(), size_of::<char>())?
+            }
+            Value::Bytes(bytes) => vm.ensure_room_now(bytes.len(), 1)?,
+            Value::List(items) | Value::Vector(items) => {
+                vm.ensure_room_now(items.len(), 2 * size_of::<heap::Value>())?
+            }
+            _ => {}
+        }
         Ok(match self {
             Value::Unspecified => heap::Value::UNSPECIFIED,
             Value::Boolean(truth) => (*truth).into(),
@@ -92,18 +107,25 @@ pub(super) fn all_to_scheme(
     items.iter().map(|item| item.to_scheme(vm, owner)).collect()
 }
 
-/// `path` holds the lists and vectors that `value` lies within.
-fn copy(value: heap::Value, vm: &mut Machine, owner: &Owner, path: &mut Vec<heap::Value>) -> Value {
+#[derive(Default)]
+struct Progress {
+    /// The lists and vectors that the value in hand lies within.
+    path: Vec<heap::Value>,
+    elements: usize,
+}
+
+fn copy(value: heap::Value, vm: &mut Machine, owner: &Owner, so_far: &mut Progress) -> Value {
+    let is_copied =
+        so_far.path.len() < DEPTH && so_far.elements < ELEMENTS && !so_far.path.contains(&value);
     let mut elements = |items: &[heap::Value]| {
-        (path.len() < DEPTH && !path.contains(&value)).then(|| {
-            path.push(value);
-            let items = items
-                .iter()
-                .map(|&item| copy(item, vm, owner, path))
-                .collect();
-            path.pop();
-            items
-        })
+        so_far.path.push(value);
+        so_far.elements += items.len();
+        let items = items
+            .iter()
+            .map(|&item| copy(item, vm, owner, so_far))
+            .collect();
+        so_far.path.pop();
+        items
     };
     let copied = match value.view() {
         View::Unspecified => Some(Value::Unspecified),
@@ -120,11 +142,10 @@ fn copy(value: heap::Value, vm: &mut Machine, owner: &Owner, path: &mut Vec<heap
         View::Symbol(symbol) if symbol.is_interned() => Some(Value::Symbol(symbol.name().into())),
         View::Bytevector(bytes) => Some(Value::Bytes(bytes.bytes().to_vec())),
         View::Nil => Some(Value::List(Vec::new())),
-        View::Pair(_) => value
+        View::Pair(_) if is_copied => value
             .list_to_vec()
-            .and_then(|items| elements(&items))
-            .map(Value::List),
-        View::Vector(vector) => elements(vector.items()).map(Value::Vector),
+            .map(|items| Value::List(elements(&items))),
+        View::Vector(vector) if is_copied => Some(Value::Vector(elements(vector.items()))),
         _ => None,
     };
     copied.unwrap_or_else(|| {

@@ -57,15 +57,15 @@ impl Expander<'_> {
             } else if results.is_empty() || self.is_keyword(&results[0], Keyword::Arrow) {
                 // The test's value is needed again, so the clauses that follow go inside a `let`.
                 let value = self.temporary("test");
-                let test = self.deeper(kept.len(), test, |this| this.expression(test))?;
+                let test = self.nested(kept.len(), test.position, |this| this.expression(test))?;
                 kept.push((std::mem::take(&mut arms), value, test));
-                let result = self.deeper(kept.len(), clause, |this| match results {
+                let result = self.nested(kept.len(), clause.position, |this| match results {
                     [] => Ok(Expr::Local(value, clause.position)),
                     _ => this.receiver(form, clause, value),
                 })?;
                 arms.push((Expr::Local(value, clause.position), result));
             } else {
-                arms.push(self.deeper(kept.len(), clause, |this| {
+                arms.push(self.nested(kept.len(), clause.position, |this| {
                     Ok((this.expression(test)?, this.sequence(results)?))
                 })?);
             }
@@ -75,15 +75,6 @@ impl Expander<'_> {
             expr = choose(arms, Expr::Let(vec![(value, test)], Box::new(expr)));
         }
         Ok(expr)
-    }
-
-    fn deeper<T>(
-        &mut self,
-        levels: usize,
-        at: &Syntax,
-        inner: impl FnOnce(&mut Self) -> Result<T>,
-    ) -> Result<T> {
-        self.nested(levels, at.position, inner)
     }
 
     pub(super) fn case(&mut self, form: Use) -> Result<Expr> {

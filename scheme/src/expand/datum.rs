@@ -68,7 +68,7 @@ impl Converter<'_> {
     /// A list or a vector, unless it is a list without an end.
     fn compound(&mut self, value: Value, at: Position, depth: usize) -> Result<Option<Form>> {
         let vector = value.as_vector().map(|vector| vector.items());
-        let Some(length) = vector.map(<[_]>::len).or_else(|| count_pairs(value)) else {
+        let Some(length) = vector.map(<[_]>::len).or_else(|| Some(value.measure()?.0)) else {
             return Ok(None);
         };
         if live_items() + length > MAX_LIVE_ITEMS {
@@ -101,21 +101,6 @@ impl Converter<'_> {
         }
         Ok(Some(form))
     }
-}
-
-/// The number of pairs in a chain of cdrs, unless it is circular.
-fn count_pairs(mut list: Value) -> Option<usize> {
-    let (mut count, mut landmark) = (0usize, list);
-    while let Some(pair) = list.as_pair() {
-        (count, list) = (count + 1, pair.cdr());
-        if list == landmark {
-            return None;
-        }
-        if count.is_power_of_two() {
-            landmark = list;
-        }
-    }
-    Some(count)
 }
 
 /// Decides how identifiers appear in a datum, and learns where its pairs came from.

@@ -1,6 +1,9 @@
 //! `import`, and its `only`, `except`, `prefix` and `rename`.
 
+use rustc_hash::{FxHashMap, FxHashSet};
+
 use super::identifier::Identifier;
+use super::limits::IMPORTED_NAME;
 use super::namespace::View;
 use super::scope::Binding;
 use super::syntax::Syntax;
@@ -61,36 +64,43 @@ impl Expander<'_> {
             _ => return self.whole_library(set),
         };
         let mut names = self.nested(1, set.position, |this| this.import_set(inner))?;
-        let find = |names: &Names, name: &Syntax| {
-            let wanted = name.expect_identifier(operator)?.base();
+        self.spend(names.len() * IMPORTED_NAME, set.position)?;
+        let numbered = names.iter().enumerate().rev();
+        let indices: FxHashMap<_, _> = numbered
+            .map(|(index, (name, _))| (name.clone(), index))
+            .collect();
+        let find = |name: &Syntax| {
+            let index = indices.get(name.expect_identifier(operator)?.base());
             let missing = || format!("import: {inner} does not provide {name}");
-            let index = names.iter().position(|(known, _)| known == wanted);
-            index.ok_or_else(|| syntax_error(name.position, missing()))
+            index
+                .copied()
+                .ok_or_else(|| syntax_error(name.position, missing()))
         };
         match (operator, operands) {
             ("only", _) => {
-                let chosen = operands.iter().map(|n| Ok(names[find(&names, n)?].clone()));
-                return chosen.collect();
+                return operands
+                    .iter()
+                    .map(|n| Ok(names[find(n)?].clone()))
+                    .collect();
             }
             ("except", _) => {
-                for name in operands {
-                    let unwanted = names[find(&names, name)?].0.clone();
-                    names.retain(|(known, _)| *known != unwanted);
-                }
+                let unwanted = operands.iter().map(|name| Ok(names[find(name)?].0.clone()));
+                let unwanted = unwanted.collect::<Result<FxHashSet<_>>>()?;
+                names.retain(|(name, _)| !unwanted.contains(name));
             }
             ("prefix", [prefix]) => {
                 let prefix = prefix.expect_identifier(operator)?.spelling();
                 for (name, _) in &mut names {
+                    self.spend(prefix.len() + name.spelling().len(), set.position)?;
                     *name = self.symbol(&format!("{prefix}{}", name.spelling()));
                 }
             }
             ("rename", _) => {
-                let before = names.clone();
                 for pair in operands {
                     let Some([old, new]) = pair.items() else {
                         return pair.unexpected(operator, "(old new)");
                     };
-                    names[find(&before, old)?].0 = new.expect_identifier(operator)?.base().clone();
+                    names[find(old)?].0 = new.expect_identifier(operator)?.base().clone();
                 }
             }
             _ => return set.unexpected("import", "a library name, only, except, prefix or rename"),
@@ -100,6 +110,7 @@ impl Expander<'_> {
 
     fn whole_library(&mut self, name: &Syntax) -> Result<Names> {
         let exports = self.exports_of(name)?;
+        self.spend(exports.len() * IMPORTED_NAME, name.position)?;
         // A script that starts by importing the language sees only what it imports. One that
         // imports just a SRFI or a library of its own could do nothing at all under that rule.
         let parts: Vec<_> = name.parts().0.iter().map(Syntax::spelling).collect();

@@ -4,6 +4,7 @@ use super::keyword::Use;
 use super::syntax::Syntax;
 use super::{Expander, Result, syntax_error};
 use crate::heap::Value;
+use crate::heap::layout::MAX_FIELDS;
 
 fn is_false(syntax: &Syntax) -> bool {
     syntax.value() == Some(Value::FALSE)
@@ -25,6 +26,10 @@ impl Expander<'_> {
         name.expect_identifier(who)?;
         let fields: Vec<Syntax> = specs.iter().map(field_name).cloned().collect();
         check_distinct(who, &fields)?;
+        if let Some(extra) = fields.get(MAX_FIELDS) {
+            let message = format!("{who}: a record may have at most {MAX_FIELDS} fields");
+            return Err(syntax_error(extra.position, message));
+        }
 
         let operands = [name.clone(), Syntax::list(&fields[..], position)];
         let operands = operands.map(|operand| self.system_form("quote", [operand], position));

@@ -11,9 +11,10 @@ use std::mem::MaybeUninit;
 use mclosure_gc::{MAX_RESERVE, MIN_OBJECT, WORD};
 use rustc_hash::FxBuildHasher;
 
+use super::foreign::Owned;
 use super::layout::{self, Kind};
 use super::object::Header;
-use super::views::{Owned, SymbolHead};
+use super::views::SymbolHead;
 use super::{Bytevector, Cell, Foreign, Object, Text, Value, Vector};
 use crate::machine::{Error, Machine, Result};
 

@@ -10,14 +10,20 @@
 //! methods of `Machine` in [`allocate`].
 
 mod allocate;
+mod cell;
+mod foreign;
 mod handle;
 pub(crate) mod layout;
+mod list;
 mod model;
 mod object;
 mod value;
 mod views;
 
+pub(crate) use cell::CellState;
+pub(crate) use foreign::Foreign;
 pub(crate) use handle::{Handle, Handles};
+pub(crate) use list::pairs;
 pub(crate) use model::Model;
 pub(crate) use object::Object;
 pub(crate) use value::{Value, View};

@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use super::foreign::owned;
 use super::layout::{self, Kind};
 use super::views::*;
 
@@ -173,23 +174,6 @@ impl Value {
             }
             _ => false,
         }
-    }
-
-    /// The elements of a proper list; `None` for any other value, a circular list included.
-    pub(crate) fn list_to_vec(self) -> Option<Vec<Value>> {
-        let mut items = Vec::new();
-        let (mut rest, mut milestone) = (self, self);
-        while let Some(pair) = rest.as_pair() {
-            items.push(pair.car());
-            rest = pair.cdr();
-            if rest == milestone {
-                return None;
-            }
-            if items.len().is_power_of_two() {
-                milestone = rest;
-            }
-        }
-        rest.is_nil().then_some(items)
     }
 
     #[inline]

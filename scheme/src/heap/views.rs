@@ -4,8 +4,6 @@
 //! A slice that a view lends is the object's own memory: do not hold it across a change to that
 //! object, or take two where one is mutable and both may be the same object.
 
-use std::any::{Any, TypeId};
-
 use super::layout::{self, Kind};
 use super::{Object, Value};
 use crate::machine::{ErrorKind, Machine, Result};
@@ -62,15 +60,6 @@ impl Value {
     #[inline]
     pub(crate) fn as_pair(self) -> Option<Pair> {
         (self.tag() == layout::TAG_PAIR).then_some(Pair(self))
-    }
-
-    /// The Rust value inside an object made by [`Machine::foreign`].
-    #[inline]
-    pub(crate) fn as_foreign<'a, T: Foreign>(self) -> Option<&'a T> {
-        let owned = owned(self.as_object(Kind::Foreign)?);
-        let contents = std::ptr::from_ref(owned.contents()).cast::<T>();
-        // SAFETY: the contents have the type that is recorded beside them.
-        (owned.type_id == TypeId::of::<T>()).then(|| unsafe { &*contents })
     }
 }
 
@@ -350,85 +339,4 @@ impl Ephemeron {
         let key = self.0.field(0);
         (key.bits() != layout::BROKEN).then(|| (key, self.0.field(1)))
     }
-}
-
-/// What the compiler may assume about a global variable.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum CellState {
-    /// No code depends on its value.
-    Plain,
-    /// Some code has inlined its value, and must be compiled again if that changes.
-    Inlined = (layout::CELL_INLINED >> layout::TAG_BITS) as isize,
-    /// It is defined once and never assigned.
-    Sealed,
-}
-
-impl Cell {
-    /// `None` if it is unbound.
-    pub(crate) fn get(self) -> Option<Value> {
-        Some(self.0.field(layout::CELL_VALUE)).filter(|&value| value != Value::UNBOUND)
-    }
-
-    pub(crate) fn set(self, vm: &mut Machine, value: Value) {
-        if self.state() == CellState::Inlined && self.get() != Some(value) {
-            self.set_state(vm, CellState::Plain);
-            vm.forget_inlined(self);
-        }
-        self.0.set_field(vm, layout::CELL_VALUE, value);
-    }
-
-    /// The address of its value.
-    pub(crate) fn place(self) -> *const Value {
-        self.0.payload::<Value>().wrapping_add(layout::CELL_VALUE)
-    }
-
-    /// A symbol.
-    pub(crate) fn name(self) -> Value {
-        self.0.field(layout::CELL_NAME)
-    }
-
-    /// Promises that the variable keeps the first value that it has or gets.
-    pub(crate) fn seal(self, vm: &mut Machine) {
-        self.set_state(vm, CellState::Sealed);
-    }
-
-    pub(crate) fn state(self) -> CellState {
-        use CellState::{Inlined, Plain, Sealed};
-        let index = self.0.field(layout::CELL_STATE).as_index();
-        [Plain, Inlined, Sealed][index.unwrap_or_default()]
-    }
-
-    pub(crate) fn set_state(self, vm: &mut Machine, state: CellState) {
-        self.0
-            .set_field(vm, layout::CELL_STATE, (state as usize).into());
-    }
-}
-
-/// A Rust value that a Scheme object can own, and that is dropped when the object is collected.
-/// It is shared, so what changes goes in a `RefCell`. It may hold handles, but no bare values.
-pub(crate) trait Foreign: Any {
-    /// What the printer calls it, such as "input-port".
-    fn type_name(&self) -> &'static str;
-}
-
-/// The payload of a foreign object. The type is recorded so that checking it takes no call.
-#[derive(Clone, Copy)]
-pub(super) struct Owned {
-    pub(super) address: *mut dyn Foreign,
-    pub(super) type_id: TypeId,
-}
-
-impl Owned {
-    #[inline]
-    pub(super) fn contents<'a>(self) -> &'a dyn Foreign {
-        // SAFETY: `Machine::foreign` stored this address, and frees it only when the object dies.
-        unsafe { &*self.address }
-    }
-}
-
-#[inline]
-pub(super) fn owned(object: Object) -> Owned {
-    assert!(object.value().is_among(&[Kind::Foreign]));
-    // SAFETY: that is what a foreign object holds.
-    unsafe { object.read() }
 }

@@ -11,7 +11,7 @@ use super::generate;
 
 const DEFAULT_COUNT: u64 = 100;
 /// A run that takes this many seconds of CPU time is taken to hang.
-const CPU_LIMIT: libc::rlim_t = 60;
+const CPU_LIMIT: u64 = 60;
 /// The status after an uncaught error.
 const FAILED: i32 = 70;
 
@@ -115,19 +115,7 @@ fn run(command: &mut Command) -> io::Result<Output> {
         .stdout(Stdio::piped())
         .stderr(Stdio::piped())
         .spawn()?;
-    let limit = libc::rlimit {
-        rlim_cur: CPU_LIMIT,
-        rlim_max: CPU_LIMIT,
-    };
-    // SAFETY: `limit` is valid, and the old limit is not asked for.
-    unsafe {
-        libc::prlimit(
-            child.id() as libc::pid_t,
-            libc::RLIMIT_CPU,
-            &limit,
-            std::ptr::null_mut(),
-        )
-    };
+    crate::os::limit_processor_time(&child, CPU_LIMIT);
     child.wait_with_output()
 }
 

@@ -5,6 +5,7 @@ mod callbacks;
 mod error;
 mod frames;
 pub(crate) mod outside;
+mod raise;
 mod registers;
 mod run;
 mod stack;

@@ -8,7 +8,7 @@ use std::collections::TryReserveError;
 use mclosure_gc::Kind;
 
 /// The allowance of a machine with a small heap, which must still compile large programs.
-const LEAST_ALLOWANCE: usize = 384 << 20;
+const LEAST_ALLOWANCE: usize = 512 << 20;
 
 /// After exhaustion is reported, a program may take this much more to deal with it.
 const GRACE: usize = 16 << 20;
@@ -40,7 +40,7 @@ pub(crate) fn fallibly(
     result
 }
 
-/// Holds the count to a quarter of the heap's limit. Under `ulimit -v`, the heap and the stack
+/// Holds the count to a third of the heap's limit. Under `ulimit -v`, the heap and the stack
 /// leave little more than that.
 #[derive(Default)]
 pub(super) struct Watch {
@@ -55,7 +55,7 @@ fn in_use() -> usize {
 }
 
 fn allowance(heap_limit: usize) -> usize {
-    (heap_limit / 4).max(LEAST_ALLOWANCE)
+    (heap_limit / 3).max(LEAST_ALLOWANCE)
 }
 
 impl Watch {

@@ -4,34 +4,6 @@ use std::fmt::Write;
 
 use super::{Number, Real};
 
-/// The text of a machine integer, made without the formatting machinery or an allocation.
-pub(crate) struct Decimal {
-    bytes: [u8; 20],
-    start: usize,
-}
-
-impl Decimal {
-    #[inline]
-    pub(crate) fn of(n: i64) -> Decimal {
-        let (mut bytes, mut start, mut rest) = ([b'-'; 20], 20, n.unsigned_abs());
-        loop {
-            start -= 1;
-            bytes[start] = b'0' + (rest % 10) as u8;
-            rest /= 10;
-            if rest == 0 {
-                let start = start - usize::from(n < 0);
-                return Decimal { bytes, start };
-            }
-        }
-    }
-
-    #[inline]
-    pub(crate) fn as_str(&self) -> &str {
-        // SAFETY: the bytes are digits and minus signs.
-        unsafe { str::from_utf8_unchecked(&self.bytes[self.start..]) }
-    }
-}
-
 /// The text of `number` in a radix from 2 to 36.
 pub(crate) fn format(number: &Number, radix: u32) -> String {
     let mut text = String::new();

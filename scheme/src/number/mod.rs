@@ -11,11 +11,12 @@ mod parse;
 mod real;
 #[cfg(test)]
 mod tests;
+mod trigonometry;
 
 use std::fmt;
 
 pub(crate) use complex::{Number, divide_floats};
-pub(crate) use format::{Decimal, format, format_float};
+pub(crate) use format::{format, format_float};
 pub(crate) use parse::parse;
 pub(crate) use real::{Real, Rounding};
 

@@ -228,12 +228,10 @@ impl InputPort {
     #[inline]
     pub(crate) fn read_run(&mut self, limit: usize, wanted: impl Fn(u8) -> bool) -> &str {
         let bytes = &self.buffer[self.next..];
-        let is_in_run = |&&byte: &&u8| byte.is_ascii() && byte != b'\n' && wanted(byte);
-        let length = bytes.iter().take(limit).take_while(is_in_run).count();
-        self.next += length;
-        self.column = self.column.saturating_add(length as u32);
-        // SAFETY: the bytes are ASCII.
-        unsafe { str::from_utf8_unchecked(&bytes[..length]) }
+        let run = crate::ascii::prefix(bytes, limit, |byte| byte != b'\n' && wanted(byte));
+        self.next += run.len();
+        self.column = self.column.saturating_add(run.len() as u32);
+        run
     }
 
     /// Moves past `c`, which is the next character.

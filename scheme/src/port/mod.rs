@@ -3,6 +3,7 @@
 //! A Scheme port object holds only a [`PortId`]; the state is in the [`Ports`] table, which is
 //! what lets every way out of the program flush everything. Text is UTF-8 in every buffer.
 
+#[allow(unsafe_code)]
 mod descriptor;
 mod input;
 mod output;

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use crate::heap::{Bytevector, Pair, Symbol, Text, Value, Vector};
 use crate::machine::{Error, Result};
-use crate::unicode::{encode, is_ascii};
+use crate::unicode::encode;
 
 macro_rules! checks {
     ($($name:ident -> $type:ty = $cast:ident, $what:literal;)*) => {$(
@@ -34,14 +34,10 @@ pub(super) fn chars<'a>(value: Value) -> Result<&'a [char]> {
 #[inline]
 pub(super) fn with_text<T>(value: Value, action: impl FnOnce(&str) -> T) -> Result<T> {
     let (chars, mut buffer) = (chars(value)?, [0; 64]);
-    let Some(bytes) = buffer.get_mut(..chars.len()).filter(|_| is_ascii(chars)) else {
-        return Ok(action(&encode(chars)));
-    };
-    for (byte, &c) in bytes.iter_mut().zip(chars) {
-        *byte = c as u8;
-    }
-    // SAFETY: the bytes are ASCII.
-    Ok(action(unsafe { str::from_utf8_unchecked(bytes) }))
+    Ok(match crate::ascii::narrow(chars, &mut buffer) {
+        Some(text) => action(text),
+        None => action(&encode(chars)),
+    })
 }
 
 #[inline]

@@ -2,7 +2,7 @@
 
 use super::equivalence::{equal, is_unique};
 use super::{Primitive, argument};
-use crate::heap::{Pair, Value};
+use crate::heap::{Pair, Value, pairs};
 use crate::machine::{Error, Machine, Result};
 
 macro_rules! cxr {
@@ -30,7 +30,7 @@ pub(super) const PRIMITIVES: &[Primitive] = &[
     Primitive::fixed("length", 1, |_, a| Ok(length(a[0])?.into())),
     Primitive::fixed("length+", 1, length_or_false),
     Primitive::fixed("circular-list?", 1, |_, a| {
-        Ok(measure(a[0]).is_none().into())
+        Ok(a[0].measure().is_none().into())
     }),
     Primitive::at_least("append", 0, append),
     Primitive::at_least("append!", 0, append_in_place),
@@ -128,72 +128,9 @@ fn follow(name: &str, start: Value) -> Result {
         })
 }
 
-/// The pairs of a list, ending early if it is circular (Brent's method).
-struct Pairs {
-    rest: Value,
-    milestone: Value,
-    count: usize,
-}
-
-#[inline]
-fn pairs(list: Value) -> Pairs {
-    Pairs {
-        rest: list,
-        milestone: Value::NIL,
-        count: 0,
-    }
-}
-
-impl Iterator for Pairs {
-    type Item = Pair;
-
-    #[inline]
-    fn next(&mut self) -> Option<Pair> {
-        let pair = self
-            .rest
-            .as_pair()
-            .filter(|_| self.rest != self.milestone)?;
-        self.count += 1;
-        if self.is_at_milestone() {
-            self.milestone = self.rest;
-        }
-        self.rest = pair.cdr();
-        Some(pair)
-    }
-}
-
-impl Pairs {
-    /// They are at 64, 128, 256, ...: short lists never pay for a mispredicted branch.
-    #[inline]
-    fn is_at_milestone(&self) -> bool {
-        self.count.is_multiple_of(64) && self.count.is_power_of_two()
-    }
-
-    /// After the last pair: fails unless `list` was proper.
-    #[inline]
-    fn finish(&self, list: Value) -> Result<()> {
-        if self.rest.is_nil() {
-            Ok(())
-        } else {
-            Err(Error::expected("a list", list))
-        }
-    }
-}
-
-/// The number of pairs and the final cdr, unless the list is circular.
-#[inline]
-fn measure(list: Value) -> Option<(usize, Value)> {
-    let mut walk = pairs(list);
-    while walk.next().is_some() {}
-    walk.rest
-        .as_pair()
-        .is_none()
-        .then_some((walk.count, walk.rest))
-}
-
 #[inline]
 pub(super) fn length(list: Value) -> Result<usize> {
-    match measure(list) {
+    match list.measure() {
         Some((count, Value::NIL)) => Ok(count),
         _ => Err(Error::expected("a list", list)),
     }
@@ -210,7 +147,7 @@ pub(super) fn cars(mut list: Value) -> impl FnMut(usize) -> Value {
 }
 
 fn length_or_false(_: &mut Machine, arguments: &[Value]) -> Result {
-    match measure(arguments[0]) {
+    match arguments[0].measure() {
         None => Ok(Value::FALSE),
         Some((count, Value::NIL)) => Ok(count.into()),
         Some(_) => Err(Error::expected("a proper or circular list", arguments[0])),
@@ -307,7 +244,7 @@ fn reverse_in_place(vm: &mut Machine, mut list: Value, mut reversed: Value) -> R
 
 #[cold]
 fn too_short(list: Value, index: Value) -> Error {
-    let length = measure(list).map_or(0, |(count, _)| count);
+    let length = list.measure().map_or(0, |(count, _)| count);
     match length {
         0 if !list.is_nil() => Error::expected("a list", list),
         _ => argument::out_of_range(index, length),
@@ -359,8 +296,9 @@ fn last_pair(list: Value) -> Result<Pair> {
 }
 
 fn list_copy(vm: &mut Machine, arguments: &[Value]) -> Result {
-    let (count, end) =
-        measure(arguments[0]).ok_or_else(|| Error::expected("a finite list", arguments[0]))?;
+    let (count, end) = arguments[0]
+        .measure()
+        .ok_or_else(|| Error::expected("a finite list", arguments[0]))?;
     copy_onto(vm, arguments[0], count, end)
 }
 

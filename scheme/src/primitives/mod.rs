@@ -11,8 +11,10 @@
 mod argument;
 mod control;
 mod equivalence;
+mod file;
 mod io;
 mod list;
+mod memory_port;
 mod number;
 pub(crate) mod port;
 mod random;
@@ -49,6 +51,8 @@ const OTHERS: &[&[Primitive]] = &[
     control::PRIMITIVES,
     records::PRIMITIVES,
     port::PRIMITIVES,
+    file::PRIMITIVES,
+    memory_port::PRIMITIVES,
     system::PRIMITIVES,
     crate::expand::primitives::PRIMITIVES,
     crate::lab::PRIMITIVES,
@@ -60,6 +64,8 @@ const OTHERS: &[&[Primitive]] = &[
 #[derive(Default)]
 pub(crate) struct State {
     ports: port::StandardPorts,
+    /// Whether descriptors ran out, and a collection has been asked for to free some.
+    is_freeing_descriptors: bool,
     gensyms: u64,
 }
 

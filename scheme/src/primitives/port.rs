@@ -1,12 +1,9 @@
-//! Port objects (R7RS 6.13.1): making, recognising and closing them, and finding a port argument.
-
-use std::fs::{File, OpenOptions};
-use std::io;
+//! Port objects (R7RS 6.13.1): recognising and closing them, and finding a port argument.
 
 use super::{Primitive, argument};
 use crate::heap::{Foreign, Handle, Value};
 use crate::machine::{Error, ErrorKind, Failure, Machine, Result};
-use crate::port::{self, Content, InputPort, Lease, OutputPort, Port, PortError, PortId};
+use crate::port::{Content, InputPort, Lease, OutputPort, Port, PortError, PortId};
 
 pub(super) const PRIMITIVES: &[Primitive] = &[
     Primitive::fixed("port?", 1, |_, a| Ok(object(a[0]).is_ok().into())),
@@ -35,36 +32,6 @@ pub(super) const PRIMITIVES: &[Primitive] = &[
     Primitive::fixed("close-output-port", 1, |vm, a| {
         close(vm, directed(a[0], false)?)
     }),
-    Primitive::fixed("open-input-file", 1, |vm, a| {
-        open_input_file(vm, a[0], Content::Text)
-    }),
-    Primitive::fixed("open-binary-input-file", 1, |vm, a| {
-        open_input_file(vm, a[0], Content::Bytes)
-    }),
-    Primitive::fixed("open-output-file", 1, |vm, a| {
-        open_output_file(vm, a[0], Content::Text)
-    }),
-    Primitive::fixed("open-binary-output-file", 1, |vm, a| {
-        open_output_file(vm, a[0], Content::Bytes)
-    }),
-    Primitive::fixed("%open-file", 3, open_on_behalf),
-    Primitive::fixed("open-input-string", 1, open_input_string),
-    Primitive::fixed("open-input-bytevector", 1, open_input_bytevector),
-    Primitive::fixed("open-output-string", 0, |vm, _| {
-        Ok(adopt(
-            vm,
-            Port::Output(OutputPort::in_memory(Content::Text)),
-        ))
-    }),
-    Primitive::fixed("open-output-bytevector", 0, |vm, _| {
-        Ok(adopt(
-            vm,
-            Port::Output(OutputPort::in_memory(Content::Bytes)),
-        ))
-    }),
-    Primitive::fixed("get-output-string", 1, get_output_string),
-    Primitive::fixed("get-output-bytevector", 1, get_output_bytevector),
-    Primitive::fixed("reset-output-string", 1, reset_output_string),
     Primitive::fixed("console-input-port", 0, |vm, _| {
         Ok(console(vm, PortId::STANDARD_INPUT))
     }),
@@ -78,10 +45,10 @@ pub(super) const PRIMITIVES: &[Primitive] = &[
 const BROKEN_PIPE_STATUS: i32 = 128 + libc::SIGPIPE;
 
 /// What a port object holds. Its place in the table is given up when it is collected.
-pub(crate) struct PortObject {
-    lease: Lease,
+pub(super) struct PortObject {
+    pub(super) lease: Lease,
     is_input: bool,
-    content: Content,
+    pub(super) content: Content,
 }
 
 impl PortObject {
@@ -105,11 +72,9 @@ impl Foreign for PortObject {
 /// The console's port objects and the `current-*-port` parameters, by [`PortId`]. Each is made when
 /// a program first asks for it; until then, the current port is the console's.
 #[derive(Default)]
-pub(crate) struct StandardPorts {
+pub(super) struct StandardPorts {
     objects: [Option<Handle>; 3],
     parameters: [Option<Handle>; 3],
-    /// Whether descriptors ran out, and a collection has been asked for to free some.
-    retrying: bool,
 }
 
 fn port_failure(error: PortError, verb: &str, name: &str) -> Error {
@@ -144,7 +109,7 @@ fn object<'a>(value: Value) -> Result<&'a PortObject> {
         .ok_or_else(|| Error::expected("a port", value))
 }
 
-fn directed<'a>(value: Value, is_input: bool) -> Result<&'a PortObject> {
+pub(super) fn directed<'a>(value: Value, is_input: bool) -> Result<&'a PortObject> {
     let port = value
         .as_foreign()
         .filter(|port: &&PortObject| port.is_input == is_input);
@@ -257,7 +222,7 @@ fn wrap(vm: &mut Machine, id: PortId) -> Value {
     })
 }
 
-fn adopt(vm: &mut Machine, port: Port) -> Value {
+pub(super) fn adopt(vm: &mut Machine, port: Port) -> Value {
     let id = vm.ports.add(port);
     wrap(vm, id)
 }
@@ -290,133 +255,5 @@ fn close(vm: &mut Machine, object: &PortObject) -> Result {
         Port::Input(port) => port.close(),
         Port::Output(port) => port.close().map_err(|error| port.failure(error))?,
     }
-    Ok(Value::UNSPECIFIED)
-}
-
-/// The error for a file that cannot be opened or deleted. Its name is the irritant.
-pub(super) fn file_failure(error: &io::Error, name: Value) -> Error {
-    Error::new(format!("{}:", port::describe(error)), &[name]).with_kind(ErrorKind::File)
-}
-
-fn open_file(vm: &mut Machine, name: Value, options: &OpenOptions) -> Result<(File, String)> {
-    let path = argument::string(name)?.to_string();
-    vm.ports.release_unreachable();
-    let retrying = std::mem::take(&mut vm.library.ports.retrying);
-    match options.open(&path) {
-        Ok(file) if file.metadata().is_ok_and(|about| about.is_dir()) => Err(file_failure(
-            &io::Error::from_raw_os_error(libc::EISDIR),
-            name,
-        )),
-        Ok(file) => Ok((file, path)),
-        // Unreachable ports may hold descriptors. This failure collects them and tries again.
-        Err(error)
-            if !retrying && matches!(error.raw_os_error(), Some(libc::EMFILE | libc::ENFILE)) =>
-        {
-            vm.library.ports.retrying = true;
-            Err(Error::heap_exhausted())
-        }
-        Err(error) => Err(file_failure(&error, name)),
-    }
-}
-
-fn open_input_file(vm: &mut Machine, name: Value, content: Content) -> Result {
-    let (file, path) = open_file(vm, name, File::options().read(true))?;
-    vm.heap.add_external(port::BUFFER_SIZE);
-    Ok(adopt(
-        vm,
-        Port::Input(InputPort::from_file(file, content, &path)),
-    ))
-}
-
-fn open_output_file(vm: &mut Machine, name: Value, content: Content) -> Result {
-    let (file, path) = open_file(
-        vm,
-        name,
-        File::options().write(true).create(true).truncate(true),
-    )?;
-    vm.heap.add_external(port::BUFFER_SIZE);
-    Ok(adopt(
-        vm,
-        Port::Output(OutputPort::to_file(file, content, &path)),
-    ))
-}
-
-/// `(%open-file who name output?)` opens a text file, and fails in the name of `who`.
-fn open_on_behalf(vm: &mut Machine, arguments: &[Value]) -> Result {
-    let open = if arguments[2].is_true() {
-        open_output_file
-    } else {
-        open_input_file
-    };
-    let who = argument::symbol(arguments[0])?;
-    open(vm, arguments[1], Content::Text).map_err(|error| error.with_who(who.name().to_owned()))
-}
-
-fn open_input_string(vm: &mut Machine, arguments: &[Value]) -> Result {
-    let text = crate::unicode::encode(argument::chars(arguments[0])?);
-    vm.heap.add_external(text.len());
-    Ok(adopt(vm, Port::Input(InputPort::from_text(text))))
-}
-
-fn open_input_bytevector(vm: &mut Machine, arguments: &[Value]) -> Result {
-    let bytes = argument::bytevector(arguments[0])?.bytes().to_vec();
-    vm.heap.add_external(bytes.len());
-    Ok(adopt(
-        vm,
-        Port::Input(InputPort::from_bytes(bytes, Content::Bytes, "bytevector")),
-    ))
-}
-
-/// What has been written to a string or bytevector port.
-fn collected(vm: &mut Machine, value: Value, content: Content) -> Result<&mut Vec<u8>> {
-    let port = directed(value, false)
-        .ok()
-        .filter(|port| port.content == content);
-    let what = if content == Content::Text {
-        "an output string port"
-    } else {
-        "an output bytevector port"
-    };
-    port.and_then(|port| vm.ports.output(port.lease.id()).collected())
-        .ok_or_else(|| Error::expected(what, value))
-}
-
-/// Makes a value from the bytes that a port has collected.
-fn copy_collected(
-    vm: &mut Machine,
-    port: Value,
-    content: Content,
-    make: fn(&mut Machine, &[u8]) -> Value,
-) -> Result {
-    let length = collected(vm, port, content)?.len();
-    vm.ensure_room(
-        length,
-        if content == Content::Text {
-            size_of::<char>()
-        } else {
-            1
-        },
-    )?;
-    let bytes = std::mem::take(collected(vm, port, content)?);
-    let value = make(vm, &bytes);
-    *collected(vm, port, content)? = bytes;
-    Ok(value)
-}
-
-fn get_output_string(vm: &mut Machine, arguments: &[Value]) -> Result {
-    copy_collected(vm, arguments[0], Content::Text, |vm, bytes| {
-        vm.string(str::from_utf8(bytes).expect("a textual port holds UTF-8"))
-    })
-}
-
-fn get_output_bytevector(vm: &mut Machine, arguments: &[Value]) -> Result {
-    copy_collected(vm, arguments[0], Content::Bytes, Machine::bytevector)
-}
-
-fn reset_output_string(vm: &mut Machine, arguments: &[Value]) -> Result {
-    collected(vm, arguments[0], Content::Text)?.clear();
-    vm.ports
-        .output(object(arguments[0])?.lease.id())
-        .assume_line_start();
     Ok(Value::UNSPECIFIED)
 }

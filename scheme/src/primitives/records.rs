@@ -4,11 +4,13 @@
 use super::Primitive;
 use crate::bytecode::RecordOperation;
 use crate::heap::Value;
-use crate::heap::layout::{Kind, MAX_FIELDS};
+use crate::heap::layout::Kind;
 use crate::machine::{Error, Machine, Result};
 
 pub(super) const PRIMITIVES: &[Primitive] = &[
-    Primitive::fixed("%make-record-type", 2, make_type),
+    Primitive::fixed("%make-record-type", 2, |vm, args| {
+        Ok(vm.object(Kind::RecordType, args))
+    }),
     Primitive::fixed("%record-constructor", 3, constructor),
     Primitive::fixed("%record-predicate", 2, |vm, args| {
         procedure(vm, args[0], args[1], RecordOperation::Test)
@@ -25,17 +27,6 @@ pub(super) const PRIMITIVES: &[Primitive] = &[
 
 fn expected(what: &str, got: Value) -> Error {
     Error::expected(what, got).with_who("define-record-type")
-}
-
-fn make_type(vm: &mut Machine, args: &[Value]) -> Result {
-    let record_type = vm.object(Kind::RecordType, args);
-    match field_count(record_type)? {
-        count if count > MAX_FIELDS => Err(expected(
-            &format!("at most {MAX_FIELDS} fields"),
-            count.into(),
-        )),
-        _ => Ok(record_type),
-    }
 }
 
 fn field_count(value: Value) -> Result<usize> {

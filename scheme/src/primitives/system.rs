@@ -1,17 +1,14 @@
-//! The system interface (R7RS 6.14): files, the command line, the environment and clocks.
+//! The system interface (R7RS 6.14): the command line, the environment and clocks.
 
+use std::env;
 use std::sync::OnceLock;
 use std::time::{Instant, SystemTime};
-use std::{env, fs};
 
-use super::port::file_failure;
 use super::{Primitive, argument};
 use crate::heap::Value;
 use crate::machine::{Machine, Result};
 
 pub(super) const PRIMITIVES: &[Primitive] = &[
-    Primitive::fixed("file-exists?", 1, file_exists),
-    Primitive::fixed("delete-file", 1, delete_file),
     Primitive::fixed("command-line", 0, command_line),
     Primitive::fixed("get-environment-variable", 1, environment_variable),
     Primitive::fixed("get-environment-variables", 0, environment_variables),
@@ -20,18 +17,6 @@ pub(super) const PRIMITIVES: &[Primitive] = &[
     Primitive::fixed("jiffies-per-second", 0, |_, _| Ok(Value::fixnum(1_000_000))),
     Primitive::fixed("%source-place", 0, source_place),
 ];
-
-fn file_exists(_: &mut Machine, arguments: &[Value]) -> Result {
-    Ok(fs::metadata(argument::string(arguments[0])?.to_string())
-        .is_ok()
-        .into())
-}
-
-fn delete_file(_: &mut Machine, arguments: &[Value]) -> Result {
-    let path = argument::string(arguments[0])?.to_string();
-    fs::remove_file(path).map_err(|error| file_failure(&error, arguments[0]))?;
-    Ok(Value::UNSPECIFIED)
-}
 
 fn command_line(vm: &mut Machine, _: &[Value]) -> Result {
     let words: Vec<Value> = vm

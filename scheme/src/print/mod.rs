@@ -11,9 +11,9 @@ use std::fmt::Write;
 
 use self::labels::Labels;
 pub(crate) use self::pretty::pretty;
+use crate::ascii::Decimal;
 use crate::heap::{Record, Value, View};
 use crate::machine::{Machine, Result};
-use crate::number::Decimal;
 use crate::port::{BUFFER_SIZE, PortError, PortId};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -105,7 +105,7 @@ struct Printer<'a> {
     longest_atom: usize,
 }
 
-impl Printer<'_> {
+impl<'a> Printer<'a> {
     fn new(value: Value, style: Style, labels: Labels) -> Self {
         let tasks = smallvec::smallvec![Task::Value(value)];
         Self {
@@ -209,9 +209,7 @@ impl Printer<'_> {
             }
         }
     }
-}
 
-impl<'a> Printer<'a> {
     fn field(&mut self, names: Value, value: Value, rest: &'a [Value]) {
         let Some(names) = names.as_pair() else { return };
         let _ = write!(

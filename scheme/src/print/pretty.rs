@@ -4,7 +4,7 @@
 
 use super::labels::Labels;
 use super::{Printer, Style};
-use crate::heap::Value;
+use crate::heap::{Pair, Value, pairs};
 
 const WIDTH: usize = 79;
 const DEEPEST_COLUMN: usize = 200;
@@ -70,12 +70,9 @@ fn sequence(value: Value) -> Option<(&'static str, Vec<Value>, Value)> {
     if let Some(vector) = value.as_vector() {
         return (!vector.items().is_empty()).then(|| ("#(", vector.items().to_vec(), Value::NIL));
     }
-    let (mut items, mut rest) = (Vec::new(), value);
-    while let Some(pair) = rest.as_pair() {
-        items.push(pair.car());
-        rest = pair.cdr();
-    }
-    (!items.is_empty()).then_some(("(", items, rest))
+    let mut walk = pairs(value);
+    let items: Vec<Value> = walk.by_ref().map(Pair::car).collect();
+    (!items.is_empty()).then_some(("(", items, walk.rest))
 }
 
 impl Layout {

@@ -10,7 +10,7 @@ use std::sync::atomic::AtomicPtr;
 use std::sync::atomic::Ordering::Relaxed;
 
 use super::{FAILED, report};
-use crate::machine::outside;
+use crate::machine::{Machine, outside};
 use crate::port::Ports;
 
 /// The ports to flush if memory runs out.
@@ -19,11 +19,12 @@ static PORTS: AtomicPtr<Ports> = AtomicPtr::new(ptr::null_mut());
 /// The system's allocator, with a count.
 pub struct Allocator;
 
-/// # Safety
-///
-/// `ports` stays where it is for as long as anything allocates.
-pub(super) unsafe fn flush_on_exhaustion(ports: &mut Ports) {
-    PORTS.store(ports, Relaxed);
+/// Makes `vm` the machine whose ports are flushed. It is never dropped: the system takes the heap
+/// back faster than we could.
+pub(super) fn install(vm: Machine) -> &'static mut Machine {
+    let vm = Box::leak(Box::new(vm));
+    PORTS.store(&raw mut vm.ports, Relaxed);
+    vm
 }
 
 #[inline]

@@ -1,5 +1,6 @@
 //! The `mscheme` command: its options, scripts, the REPL, and how it ends.
 
+#[allow(unsafe_code)]
 mod memory;
 mod options;
 mod repl;
@@ -14,6 +15,7 @@ pub(crate) use self::report::Report;
 use crate::expand::{self, NamespaceId};
 use crate::heap::Value;
 use crate::machine::{Error, Failure, Machine, Result};
+use crate::os;
 use crate::read::{Located, SourceText};
 
 /// The status after an uncaught error: `EX_SOFTWARE` of `sysexits.h`.
@@ -38,20 +40,10 @@ pub fn main() -> ExitCode {
     let thread = std::thread::Builder::new().stack_size(STACK_SIZE);
     match thread.spawn(move || run(&options)) {
         Ok(worker) => {
-            leave_signals_to_other_threads();
+            os::leave_signals_to_other_threads();
             worker.join().map_or(ExitCode::FAILURE, ExitCode::from)
         }
         Err(error) => complain(&format!("cannot make a stack: {error}")).into(),
-    }
-}
-
-/// A signal interrupts a blocking read only in the thread that receives it.
-fn leave_signals_to_other_threads() {
-    let mut all = std::mem::MaybeUninit::uninit();
-    // SAFETY: `sigfillset` initialises the set before `pthread_sigmask` reads it.
-    unsafe {
-        libc::sigfillset(all.as_mut_ptr());
-        libc::pthread_sigmask(libc::SIG_BLOCK, all.as_ptr(), std::ptr::null_mut());
     }
 }
 
@@ -61,13 +53,10 @@ fn complain(message: &str) -> u8 {
 }
 
 fn run(options: &Options) -> u8 {
-    // It is never dropped: the system takes the heap back faster than we could.
     let vm = match Machine::new(&options.settings) {
-        Ok(vm) => Box::leak(Box::new(vm)),
+        Ok(vm) => memory::install(vm),
         Err(error) => return complain(&error.to_string()),
     };
-    // SAFETY: the machine is never moved or freed.
-    unsafe { memory::flush_on_exhaustion(&mut vm.ports) };
     vm.catch_interrupts();
     vm.command_line = options.command_line();
     let script_folder = options.script.as_deref().and_then(Path::parent);

@@ -1,5 +1,7 @@
 //! Calls, and the loops that some of them become. Arguments are evaluated from left to right.
 
+use rustc_hash::FxHashMap;
+
 use super::{Generator, Goal, Location, LoopHead};
 use crate::bytecode::analysis::{FunctionId, Role, Shape};
 use crate::bytecode::steps::{Call, Callee, Operand, Operands, Slot, Step};
@@ -162,6 +164,9 @@ impl Generator<'_, '_> {
     /// Jumps back to the head of a loop. An argument goes straight into its parameter's slot unless
     /// another still needs the old value.
     fn repeat(&mut self, head: LoopHead, arguments: &[Expr], position: Position) {
+        if self.shared.too_large.is_some() {
+            return;
+        }
         let mut moves: Vec<(Slot, Operand)> = Vec::new();
         for (index, to) in (0..arguments.len()).zip(head.first_parameter..=Slot::MAX) {
             let argument = &arguments[index];
@@ -204,19 +209,26 @@ impl Generator<'_, '_> {
 
     fn move_in_parallel(&mut self, mut moves: Vec<(Slot, Operand)>) {
         moves.retain(|&(to, from)| from != Operand::Slot(to));
-        while !moves.is_empty() {
-            let is_read = |slot| moves.iter().any(|&(_, from)| from == Operand::Slot(slot));
-            if let Some(ready) = moves.iter().position(|&(to, _)| !is_read(to)) {
-                let (to, from) = moves.remove(ready);
-                self.emit(Step::Move(to, from));
-            } else {
+        let mut readers: FxHashMap<Slot, usize> = FxHashMap::default();
+        for slot in moves.iter().filter_map(|(_, from)| from.slot()) {
+            *readers.entry(slot).or_default() += 1;
+        }
+        while !moves.is_empty() && self.shared.too_large.is_none() {
+            let is_ready = |(to, _): &(Slot, _)| readers.get(to).is_none_or(|&count| count == 0);
+            let (to, from) = match moves.iter().position(is_ready) {
+                Some(ready) => moves.remove(ready),
                 // Only cycles are left. One is broken by setting a value aside.
-                let aside = self.spare_slots(1);
-                let from = std::mem::replace(&mut moves[0].1, Operand::Slot(aside));
-                self.emit(Step::Move(aside, from));
-                if self.shared.too_large.is_some() {
-                    return;
+                None => {
+                    let aside = self.spare_slots(1);
+                    (
+                        aside,
+                        std::mem::replace(&mut moves[0].1, Operand::Slot(aside)),
+                    )
                 }
+            };
+            self.emit(Step::Move(to, from));
+            if let Some(count) = from.slot().and_then(|slot| readers.get_mut(&slot)) {
+                *count = count.saturating_sub(1);
             }
         }
     }

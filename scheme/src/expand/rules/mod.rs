@@ -4,7 +4,9 @@
 mod pattern;
 mod template;
 
-use self::pattern::{Matched, Pattern, Variable};
+use rustc_hash::FxHashSet;
+
+use self::pattern::{Matched, Pattern, Variables};
 use self::template::Template;
 use super::identifier::Identifier;
 use super::keyword::{Keyword, Use};
@@ -30,7 +32,7 @@ struct Rule {
 struct Vocabulary<'a> {
     expander: &'a Expander<'a>,
     ellipsis: Option<&'a Identifier>,
-    literals: Vec<&'a Identifier>,
+    literals: FxHashSet<&'a Identifier>,
 }
 
 impl Vocabulary<'_> {
@@ -68,7 +70,7 @@ impl Rules {
         let compile = |rule: &Syntax| match rule.items() {
             Some([pattern, template]) if pattern.head().is_some() => {
                 let source = pattern.rest();
-                let mut variables: Vec<Variable> = Vec::new();
+                let mut variables = Variables::default();
                 Ok(Rule {
                     pattern: Pattern::compile(&vocabulary, &source, 0, &mut variables)?,
                     template: Template::compile(&vocabulary, template, &variables)?,

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use rustc_hash::FxHashMap;
+
 use super::Vocabulary;
 use crate::expand::identifier::Identifier;
 use crate::expand::scope::Context;
@@ -9,8 +11,11 @@ use crate::expand::syntax::{Form, Syntax};
 use crate::expand::{Expander, Handle, Result, datum, syntax_error};
 use crate::source::Position;
 
+pub(super) type Variables = FxHashMap<Identifier, Variable>;
+
+#[derive(Clone, Copy)]
 pub(super) struct Variable {
-    pub(super) name: Identifier,
+    pub(super) index: usize,
     /// The number of ellipses that follow it.
     pub(super) depth: usize,
 }
@@ -50,7 +55,7 @@ impl Pattern {
         vocabulary: &Vocabulary,
         source: &Syntax,
         depth: usize,
-        variables: &mut Vec<Variable>,
+        variables: &mut Variables,
     ) -> Result<Pattern> {
         let fault = |message: &str| {
             let message = format!("syntax-rules: {source} {message}");
@@ -67,12 +72,11 @@ impl Pattern {
             }
             Form::Identifier(name) if name.spelling() == "_" => return Ok(Pattern::Anything),
             Form::Identifier(name) => {
-                if variables.iter().any(|variable| variable.name == *name) {
-                    return fault("occurs twice in this pattern");
-                }
-                let name = name.clone();
-                variables.push(Variable { name, depth });
-                return Ok(Pattern::Variable(variables.len() - 1));
+                let index = variables.len();
+                return match variables.insert(name.clone(), Variable { index, depth }) {
+                    Some(_) => fault("occurs twice in this pattern"),
+                    None => Ok(Pattern::Variable(index)),
+                };
             }
         };
         let mut sequence = Box::new(Sequence {

@@ -5,8 +5,10 @@
 //! the outermost, as SRFI 149 says; but where that would leave a loop with nothing to run over, as
 //! in `((a b ...) ...)` for two lists `a` and `b`, it takes the innermost, as R6RS systems do.
 
+use rustc_hash::FxHashMap;
+
 use super::Vocabulary;
-use super::pattern::{Matched, Variable};
+use super::pattern::{Matched, Variable, Variables};
 use crate::expand::identifier::Identifier;
 use crate::expand::limits::{ITEM, MAX_LIVE_ITEMS};
 use crate::expand::scope::Context;
@@ -41,10 +43,11 @@ struct Occurrence {
 
 struct Compiler<'a> {
     vocabulary: &'a Vocabulary<'a>,
-    variables: &'a [Variable],
+    variables: &'a Variables,
     names: Vec<Identifier>,
+    name_indices: FxHashMap<Identifier, usize>,
     /// Each variable that occurs, with all the loops around it.
-    occurrences: Vec<(usize, Vec<usize>)>,
+    occurrences: Vec<(Variable, Vec<usize>)>,
     /// What each loop repeats.
     loops: Vec<&'a Syntax>,
     enclosing: Vec<usize>,
@@ -72,14 +75,15 @@ impl<'a> Compiler<'a> {
     }
 
     fn identifier(&mut self, name: &Identifier, position: Position) -> Result<Node> {
-        let Some(variable) = self.variables.iter().position(|v| v.name == *name) else {
-            let known = self.names.iter().position(|other| other == name);
-            return Ok(Node::Name(known.unwrap_or_else(|| {
-                self.names.push(name.clone());
-                self.names.len() - 1
-            })));
+        let Some(&variable) = self.variables.get(name) else {
+            return Ok(Node::Name(
+                *self.name_indices.entry(name.clone()).or_insert_with(|| {
+                    self.names.push(name.clone());
+                    self.names.len() - 1
+                }),
+            ));
         };
-        if self.variables[variable].depth > self.enclosing.len() {
+        if variable.depth > self.enclosing.len() {
             let name = name.spelling();
             let message = format!("syntax-rules: {name} needs as many ellipses as in the pattern");
             return Err(syntax_error(position, message));
@@ -109,20 +113,21 @@ impl Template {
     pub(super) fn compile(
         vocabulary: &Vocabulary,
         source: &Syntax,
-        variables: &[Variable],
+        variables: &Variables,
     ) -> Result<Template> {
         let mut compiler = Compiler {
             vocabulary,
             variables,
             names: Vec::new(),
+            name_indices: FxHashMap::default(),
             occurrences: Vec::new(),
             loops: Vec::new(),
             enclosing: Vec::new(),
         };
         let root = compiler.node(source, false)?;
-        let outermost = |(variable, loops): &(usize, Vec<usize>)| Occurrence {
-            variable: *variable,
-            subscripts: loops[..variables[*variable].depth].to_vec(),
+        let outermost = |(variable, loops): &(Variable, Vec<usize>)| Occurrence {
+            variable: variable.index,
+            subscripts: loops[..variable.depth].to_vec(),
         };
         let mut occurrences: Vec<_> = compiler.occurrences.iter().map(outermost).collect();
         loop {

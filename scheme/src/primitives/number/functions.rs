@@ -3,9 +3,10 @@
 use dashu_ratio::RBig;
 
 use super::{any_number, exact_fraction, parse_number, parts, real, small};
+use crate::ascii::Decimal;
 use crate::heap::Value;
 use crate::machine::{Error, Machine, Result};
-use crate::number::{self, Arithmetic, ArithmeticError, Decimal, Number, Real, Rounding};
+use crate::number::{self, Arithmetic, ArithmeticError, Number, Real, Rounding};
 use crate::primitives::{Primitive, argument};
 
 /// A function of one number. It is the method of `f64` on a [`float_argument`] in `$domain`.

@@ -1,0 +1,168 @@
+//! What becomes of a failure in Rust: an error object for Scheme's handlers, or the end of the run.
+
+use super::{Complaint, Error, ErrorKind, Failure, Machine, Registers, Result, Uncaught};
+use crate::heap::Value;
+use crate::heap::layout::Kind;
+
+/// The free variable of a continuation that holds the depth of its run: see `runtime/control.c`.
+const CONTINUATION_DEPTH: usize = 4;
+
+impl Machine {
+    /// Makes an error pending, and returns what tells C so.
+    pub(super) fn fail(&mut self, error: Error) -> Value {
+        self.pending = Some(error);
+        Value::FAILED
+    }
+
+    /// Buffers the call that deals with the pending failure. If there is none, the run ends.
+    pub(super) fn prepare_raise(&mut self) -> bool {
+        let failure = self.pending.take().expect("C raises only after a failure");
+        let &Registers {
+            raise,
+            handlers,
+            depth,
+            ..
+        } = self.registers();
+        self.buffer_call(&[]);
+        let mut error = match *failure.0 {
+            Failure::Escape(ref escape) => match escape.get().as_pair() {
+                Some(pair) if continuation_depth(pair.car()) == Some(depth) => {
+                    self.buffer_call(&[&[pair.car(), pair.cdr()]]);
+                    return true;
+                }
+                _ => failure,
+            },
+            Failure::Uncaught(_) if handlers.is_nil() => failure,
+            other => match self.payload(other) {
+                Ok(payload) if handlers.is_nil() => self.uncaught(payload),
+                Ok(payload) => {
+                    self.buffer_call(&[&[raise, payload]]);
+                    return true;
+                }
+                Err(error) => error,
+            },
+        };
+        if let Failure::Uncaught(uncaught) = &mut *error.0 {
+            uncaught.backtrace.extend(self.backtrace());
+        }
+        self.pending = Some(error);
+        false
+    }
+
+    /// What to raise for a failure, unless it cannot be caught.
+    pub(super) fn payload(&mut self, failure: Failure) -> Result {
+        match failure {
+            Failure::Complaint(mut complaint) => {
+                if !complaint.position.is_known() {
+                    complaint.position = self.current_position();
+                }
+                Ok(self.condition(&complaint))
+            }
+            Failure::HeapExhausted => self.payload(*Error::new("heap exhausted", &[]).0),
+            Failure::Uncaught(uncaught) => Ok(uncaught.payload.get()),
+            Failure::Exit(_) | Failure::Interrupt | Failure::Escape(_) => Err(failure.into()),
+        }
+    }
+
+    /// The failure for an object that no handler is left for. The evaluator adds the backtrace.
+    pub(crate) fn uncaught(&mut self, payload: Value) -> Error {
+        let (payload, backtrace) = (self.root(payload), Vec::new());
+        Failure::Uncaught(Uncaught { payload, backtrace }).into()
+    }
+
+    /// The error object for a complaint.
+    pub(crate) fn condition(&mut self, complaint: &Complaint) -> Value {
+        let who = (complaint.who.as_ref()).map_or(Value::FALSE, |who| self.symbol(who));
+        let message = self.string(&complaint.message);
+        let irritants = self.list(&complaint.irritants);
+        self.error_object(
+            complaint.kind,
+            [who, message, irritants],
+            complaint.position,
+        )
+    }
+
+    pub(crate) fn error_object(
+        &mut self,
+        kind: ErrorKind,
+        [who, message, irritants]: [Value; 3],
+        position: crate::source::Position,
+    ) -> Value {
+        let [kind, position] = [kind as usize, position.to_bits() as usize].map(Value::from);
+        self.object(Kind::Condition, &[kind, who, message, irritants, position])
+    }
+
+    /// The failure for a continuation that belongs to another run. One that is further out can be
+    /// reached by leaving this run; one whose run has ended cannot.
+    pub(super) fn cross_barrier(&mut self, continuation: Value, result: Value) -> Error {
+        if continuation_depth(continuation) > Some(self.registers().depth) {
+            let message = "cannot re-enter a macro transformer or a library body that has ended";
+            return Error::new(message, &[]).with_who("continuation");
+        }
+        let escape = self.cons(continuation, result);
+        Failure::Escape(self.root(escape)).into()
+    }
+
+    /// Why the call in the buffer cannot be made.
+    pub(super) fn refusal(&self) -> Error {
+        let (callee, count) = (self.buffered_call()[0], self.buffered_call().len() - 1);
+        // SAFETY: a collection clears the register, so the site's code is alive.
+        let caller = unsafe { self.registers().caller.as_ref() };
+        let error = match (
+            callee.as_procedure(),
+            caller.and_then(|site| site.called_variable()),
+        ) {
+            (Some(procedure), _) => {
+                let code = procedure.code();
+                let ranges = code
+                    .clauses()
+                    .map(|code| (code.arity.least, code.arity.most));
+                let message = format!(
+                    "expected {}, got {count}",
+                    describe_counts(ranges.collect())
+                );
+                Error::new(message, &[])
+                    .with_who(code.name.as_deref().unwrap_or("lambda").to_owned())
+            }
+            (None, Some(cell)) if callee == Value::UNBOUND => Error::unbound(cell),
+            (None, variable) => {
+                let error = Error::expected("a procedure to call", callee);
+                match variable.and_then(|cell| cell.name().as_symbol()) {
+                    Some(name) => error.with_who(name.name().to_owned()),
+                    None => error,
+                }
+            }
+        };
+        error.at(caller.map(|site| site.position()).unwrap_or_default())
+    }
+}
+
+fn continuation_depth(continuation: Value) -> Option<usize> {
+    let continuation = continuation.as_procedure()?;
+    continuation.free(CONTINUATION_DEPTH).as_index()
+}
+
+/// "1 argument", "2 to 4 arguments", "0 or at least 2 arguments".
+fn describe_counts(mut ranges: Vec<(usize, usize)>) -> String {
+    ranges.retain(|(least, most)| least <= most);
+    ranges.sort_unstable();
+    ranges.dedup_by(|later, earlier| {
+        let touches = later.0 <= earlier.1.saturating_add(1);
+        if touches {
+            earlier.1 = earlier.1.max(later.1);
+        }
+        touches
+    });
+    let describe = |&(least, most): &(usize, usize)| match most {
+        usize::MAX => format!("at least {least}"),
+        _ if most == least => least.to_string(),
+        _ if most == least + 1 => format!("{least} or {most}"),
+        _ => format!("{least} to {most}"),
+    };
+    let counts = ranges.iter().map(describe).collect::<Vec<_>>().join(" or ");
+    match ranges[..] {
+        [] => "never to be called".to_owned(),
+        [(1, 1 | usize::MAX)] => format!("{counts} argument"),
+        _ => format!("{counts} arguments"),
+    }
+}

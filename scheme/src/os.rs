@@ -1,0 +1,33 @@
+//! What the standard library lacks for processes and threads.
+
+use std::process::Child;
+use std::time::Duration;
+
+/// The CPU time that this process has used.
+pub(crate) fn processor_time() -> Duration {
+    let mut used = libc::timespec::default();
+    // SAFETY: the call writes one `timespec`.
+    unsafe { libc::clock_gettime(libc::CLOCK_PROCESS_CPUTIME_ID, &raw mut used) };
+    Duration::new(used.tv_sec as u64, used.tv_nsec as u32)
+}
+
+/// Has the system end a child that uses more than `seconds` of CPU time.
+pub(crate) fn limit_processor_time(child: &Child, seconds: u64) {
+    let limit = libc::rlimit {
+        rlim_cur: seconds,
+        rlim_max: seconds,
+    };
+    let pid = child.id() as libc::pid_t;
+    // SAFETY: `limit` is valid, and the old limit is not asked for.
+    unsafe { libc::prlimit(pid, libc::RLIMIT_CPU, &limit, std::ptr::null_mut()) };
+}
+
+/// A signal interrupts a blocking read only in the thread that receives it.
+pub(crate) fn leave_signals_to_other_threads() {
+    let mut all = std::mem::MaybeUninit::uninit();
+    // SAFETY: `sigfillset` initialises the set before `pthread_sigmask` reads it.
+    unsafe {
+        libc::sigfillset(all.as_mut_ptr());
+        libc::pthread_sigmask(libc::SIG_BLOCK, all.as_ptr(), std::ptr::null_mut());
+    }
+}
