@@ -20,7 +20,9 @@ use crate::read::SourceText;
 /// and any number may exist.
 ///
 /// Programs see all that the REPL does, files included. How deeply their source may nest depends on
-/// the thread's stack; how deeply they may recurse depends only on the heap.
+/// the thread's stack; how deeply they may recurse depends only on the heap. The heap may grow to
+/// half of the available memory. Standard input and output are the process's, and Ctrl-C is left to
+/// the host.
 pub struct Scheme {
     vm: Machine,
     owner: Owner,

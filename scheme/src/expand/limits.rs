@@ -42,6 +42,8 @@ pub(super) const DATUM: usize = 20;
 /// Allows a hundred thousand forms to be compiled ahead of procedural macros.
 pub(super) const COMPILED_FORM: usize = 2000;
 
+/// Allows `define-record-type` and `define-values` to make four hundred thousand definitions.
+pub(super) const DERIVED_DEFINITION: usize = 400;
 /// Allows ten million imported names.
 pub(super) const IMPORTED_NAME: usize = 20;
 /// Allows twenty thousand included files.

@@ -1,6 +1,7 @@
 //! `define-record-type` and `define-values`, which are rewritten to plain definitions.
 
 use super::keyword::Use;
+use super::limits::DERIVED_DEFINITION;
 use super::syntax::Syntax;
 use super::{Expander, Result, syntax_error};
 use crate::heap::Value;
@@ -85,7 +86,7 @@ impl Expander<'_> {
         if !definitions.iter().any(is_reused) {
             definitions.push((name.clone(), type_name));
         }
-        Ok(self.definitions(definitions, form.form))
+        self.definitions(definitions, form.form)
     }
 
     /// The values go into a vector, so that no variable has to be assigned.
@@ -108,13 +109,18 @@ impl Expander<'_> {
             let operands = [all.clone(), self.constant(index, at)];
             definitions.push((name, self.system_form("vector-ref", operands, at)));
         }
-        Ok(self.definitions(definitions, form.form))
+        self.definitions(definitions, form.form)
     }
 
-    fn definitions(&mut self, definitions: Vec<(Syntax, Syntax)>, original: &Syntax) -> Syntax {
+    fn definitions(
+        &mut self,
+        definitions: Vec<(Syntax, Syntax)>,
+        original: &Syntax,
+    ) -> Result<Syntax> {
+        self.spend(definitions.len() * DERIVED_DEFINITION, original.position)?;
         let define = |(name, init)| self.system_form("define", [name, init], original.position);
         let forms: Vec<Syntax> = definitions.into_iter().map(define).collect();
-        self.splice(&forms, original)
+        Ok(self.splice(&forms, original))
     }
 }
 

@@ -40,16 +40,22 @@ fn command() -> Command {
         .override_usage("mscheme [OPTIONS] [SCRIPT [ARGUMENT]...]")
         .after_help(
             "With neither a script nor an expression, mscheme starts the REPL, or evaluates what is \
-             piped in\nand prints the values. An uncaught error ends a script with status 70.",
+             piped in\nand prints the values. Everything after SCRIPT belongs to the script.\n\n\
+             Environment:\n  \
+             MSCHEME_HISTORY  The REPL's history file (default: ~/.mscheme_history)\n  \
+             NO_COLOR         If it is not empty, nothing is coloured\n\n\
+             Exit status:\n  \
+             0, or what the program gives to exit; 2 for a mistake in the options;\n  \
+             70 after an uncaught error; 130 after Ctrl-C; 141 if the output's reader has gone",
         )
-        .args([
+.args([
             Arg::new("script")
                 .value_name("SCRIPT")
                 .num_args(1..)
                 .trailing_var_arg(true)
                 .value_parser(value_parser!(OsString))
                 .help("A file to run, and the arguments for its (command-line)"),
-            repeated("eval", 'e', "EXPR", "Evaluate EXPR"),
+            repeated("eval", 'e', "EXPR", "Evaluate EXPR; may be repeated, and runs before SCRIPT"),
             repeated("print", 'p', "EXPR", "Evaluate EXPR and print its value"),
             Arg::new("interactive")
                 .short('i')
@@ -63,7 +69,8 @@ fn command() -> Command {
                 .value_name("MODE")
                 .value_parser(["on", "off", "always"])
                 .default_value("on")
-                .help("Compile to machine code what is hot, nothing, or everything"),
+                .hide_default_value(true).hide_possible_values(true)
+.help("Compile to machine code: on (hot code, the default), off or always"),
             Arg::new("jit-stats")
                 .long("jit-stats")
                 .action(ArgAction::SetTrue)

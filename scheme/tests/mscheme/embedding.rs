@@ -87,3 +87,16 @@ fn a_small_stack_bounds_nesting_but_not_recursion() {
     let thread = std::thread::Builder::new().stack_size(512 << 10);
     thread.spawn(work).unwrap().join().unwrap();
 }
+
+#[test]
+#[ignore = "it copies sixteen million elements"]
+fn shared_structure_does_not_unfold_without_end() {
+    let doubled = "(do ((n 0 (+ n 1)) (x 1 (make-vector 1000 x))) ((= n 10) x))";
+    let Value::Vector(items) = Scheme::new().unwrap().eval(doubled).unwrap() else {
+        panic!("a vector is copied")
+    };
+    assert!(matches!(
+        items[..],
+        [Value::Vector(_), .., Value::Object(_)]
+    ));
+}

@@ -64,7 +64,12 @@ pub fn run(command: &mut Command, stdin: &[u8]) -> Outcome {
 
 /// Runs a source as the script `a.scm`.
 pub fn run_script(source: &[u8]) -> Outcome {
+    run_script_with(&mut mscheme(), source)
+}
+
+/// The same, by a command that has options or limits.
+pub fn run_script_with(command: &mut Command, source: &[u8]) -> Outcome {
     let folder = tempfile::tempdir().unwrap();
     fs::write(folder.path().join("a.scm"), source).unwrap();
-    run(mscheme().current_dir(&folder).arg("a.scm"), b"")
+    run(command.current_dir(&folder).arg("a.scm"), b"")
 }

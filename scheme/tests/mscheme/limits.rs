@@ -1,6 +1,49 @@
 //! Large programs work, and absurd ones get a short error.
 
-use crate::harness::run_script;
+use std::os::unix::process::CommandExt;
+
+use crate::harness::{Outcome, mscheme, run_script, run_script_with};
+
+/// Runs a script under `ulimit -s 1024` and `ulimit -v`.
+fn run_capped(megabytes: u64, flags: &[&str], source: &str) -> Outcome {
+    let mut command = mscheme();
+    let cap = move || {
+        for (resource, bytes) in [
+            (libc::RLIMIT_STACK, 1 << 20),
+            (libc::RLIMIT_AS, megabytes << 20),
+        ] {
+            let limit = libc::rlimit {
+                rlim_cur: bytes,
+                rlim_max: bytes,
+            };
+            // SAFETY: `limit` is valid.
+            if unsafe { libc::setrlimit(resource, &limit) } != 0 {
+                return Err(std::io::Error::last_os_error());
+            }
+        }
+        Ok(())
+    };
+    // SAFETY: the closure only makes system calls.
+    unsafe { command.pre_exec(cap) };
+    run_script_with(command.args(flags), source.as_bytes())
+}
+
+/// Each expression must exhaust a small heap, in a way that `guard` can catch.
+#[track_caller]
+fn assert_exhaust(limit: &str, setup: &str, expressions: &[&str]) {
+    for expression in expressions {
+        let source = format!(
+            "{setup} (display (guard (e (#t (error-object-message e))) {expression} 'done))"
+        );
+        let outcome = run_capped(4096, &["--heap-limit", limit], &source);
+        assert_eq!(outcome.stderr, "", "{expression}");
+        assert!(
+            outcome.stdout.ends_with("heap exhausted"),
+            "{expression}: {}",
+            outcome.stdout
+        );
+    }
+}
 
 #[track_caller]
 fn assert_prints(source: &str, expected: &str) {
@@ -45,6 +88,19 @@ fn nesting_beyond_the_limit() {
     }
     assert_refused(&nest("(", "1", ")", 200_000), "nested more than");
     assert_refused(&"(".repeat(200_000), "unclosed parenthesis");
+    for (open, close) in [
+        ("(let ((a ", ")) a)"),
+        ("(cond (", "))"),
+        ("(do () (#t ", "))"),
+    ] {
+        assert_refused(&nest(open, "1", close, 6000), "nested more than 10000 deep");
+    }
+    let template = format!("`{}", nest("(", ",1", ")", 2000));
+    assert_refused(
+        &nest("(let ((a ", &template, ")) a)", 3000),
+        "nested more than 10000 deep",
+    );
+    assert_refused("`#0=(,1 . #0#)", "circular");
     assert_refused("#0=(list #0#)", "circular");
     assert_refused("#0=(list 1 . #0#)", "circular");
 }
@@ -113,6 +169,9 @@ fn endless_macros() {
         "(define-syntax m (syntax-rules () ((_) (begin 1 (m))))) (m)".into(),
         "(define-syntax m (syntax-rules () ((_ x ...) (m 1 x ...)))) (m)".into(),
         "(define-macro (m) '(m)) (m)".into(),
+        "(define-macro (m) '(begin (import (mscheme)) (m))) (m)".into(),
+        "(define-syntax m (syntax-rules () ((_) (begin (define-record-type t make t?) (m))))) (m)"
+            .into(),
         "(define-macro (m) '(begin 1 (m))) (m)".into(),
         "(define-macro (m x) `(m (,x ,x))) (m 1)".into(),
         "(define-macro (m . x) `(m 1 ,@x)) (m 1)".into(),
@@ -127,4 +186,166 @@ fn files_that_need_themselves() {
     assert_refused("(load \"a.scm\")", "nested more than 200 deep");
     let libraries = "(define-library (a) (import (b))) (define-library (b) (import (a)))";
     assert_refused(&format!("{libraries} (import (a))"), "depends on itself");
+}
+
+#[test]
+fn a_thousand_variables_in_both_tiers() {
+    let names = numbered(1000, |n| format!("x{n}"));
+    let numbers = numbered(1000, |n| n.to_string());
+    let bindings = numbered(1000, |n| format!("(x{n} (* k {n}))"));
+    let rotated = numbered(1000, |n| format!("x{}", (n + 999) % 1000));
+    let source = format!(
+        "(define (arguments {names}) (+ {names}))
+         (define (locals k) (let ({bindings}) (+ {names})))
+         (define (rotate i {names}) (if (= i 0) x0 (rotate (- i 1) {rotated})))
+         (write (list (arguments {numbers}) (locals 2) (rotate 3 {numbers})))"
+    );
+    for tier in ["--jit=off", "--jit=always"] {
+        let outcome = run_capped(4096, &[tier], &source);
+        assert_eq!(
+            (&*outcome.stdout, &*outcome.stderr),
+            ("(499500 999000 997)", "")
+        );
+    }
+}
+
+#[test]
+fn too_many_variables_or_fields() {
+    let names = numbered(17_000, |n| format!("x{n}"));
+    assert_refused(&format!("(lambda ({names}) 1)"), "the limits are 16384");
+    assert_refused(
+        &format!("(define-record-type t #f #f {names})"),
+        "at most 8000 fields",
+    );
+}
+
+#[test]
+#[ignore = "it compiles 300,000 procedures"]
+fn a_hundred_thousand_lines() {
+    let lines = (1..100_000).map(|n| format!("(define (f{n} x) (f{} (+ x 1)))\n", n - 1));
+    let forms = format!(
+        "(define (f0 x) x) {} (write (f99999 1))",
+        String::from_iter(lines)
+    );
+    let library = "(define-library (a) (import (scheme base) (scheme write))";
+    for source in [
+        format!("(let () {forms})"),
+        format!("{library} (begin {forms})) (import (a))"),
+        forms,
+    ] {
+        let outcome = run_capped(4096, &[], &source);
+        assert_eq!((&*outcome.stdout, &*outcome.stderr), ("100000", ""));
+    }
+}
+
+#[test]
+fn huge_numbers() {
+    for expression in [
+        "(expt 7 (expt 10 13))",
+        "(expt 2 (+ (expt 2 26) 1))",
+        "(expt 1+i (expt 10 13))",
+        "(square (expt 2 40000000))",
+        "(exact (string->number \"#e1e30000000\"))",
+    ] {
+        assert_refused(expression, "the limit is 67108864 bits");
+    }
+    let large = "(define a (+ (expt 2 2200000) 1)) (define b (+ a 2))";
+    for expression in [
+        "(gcd a b)",
+        "(lcm a b)",
+        "(/ a b)",
+        "(* a (/ b))",
+        "(+ (/ a) (/ b))",
+        "(expt 3/7 2000000)",
+    ] {
+        assert_refused(
+            &format!("{large} {expression}"),
+            "the limit is 2097152 bits",
+        );
+    }
+    assert_prints(
+        &format!("{large} (write (list (/ (* a 5) a) (gcd a 5) (denominator (/ a 5))))"),
+        "(5 1 5)",
+    );
+}
+
+#[test]
+fn folds_leave_no_partial_results_in_the_heap() {
+    let source = "(define big (expt 2 800000))
+        (define many (make-list 2000 big))
+        (write (list (/ (apply + many) big) (/ (apply - many) big) (apply bitwise-xor 5 many)))";
+    let outcome = run_capped(4096, &["--heap-limit=8M"], source);
+    assert_eq!((&*outcome.stdout, &*outcome.stderr), ("(2000 -1998 5)", ""));
+}
+
+#[test]
+fn endless_growth() {
+    assert_exhaust(
+        "8M",
+        "",
+        &[
+            "(let loop () (+ 1 (loop)))",
+            "(let loop ((x '())) (loop (cons 1 x)))",
+            "(let loop ((s \"a\")) (loop (string-append s s)))",
+            "(let loop ((x '(1))) (loop (append-reverse x x)))",
+            "(let loop ((x '(1))) (loop (apply cons* (append x (list x)))))",
+            "(let ((p (open-output-string))) (let loop () (write-string (make-string 999) p) (loop)))",
+            "(make-string (expt 10 13))",
+            "(iota (expt 10 13))",
+        ],
+    );
+}
+
+#[test]
+fn results_much_larger_than_their_sources() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("long");
+    std::fs::write(&path, format!("\"{}\"", "a".repeat(3 << 20))).unwrap();
+    assert_exhaust(
+        "2M",
+        &format!("(define name {path:?})"),
+        &[
+            "(read-line (open-input-file name))",
+            "(read-string 9999999 (open-input-file name))",
+            "(read-bytevector 9999999 (open-binary-input-file name))",
+            "(read (open-input-file name))",
+            "(number->string (expt 2 3000000) 2)",
+        ],
+    );
+}
+
+const HOARD: &str = "(let ((bytes (make-bytevector 4000000)))
+    (let loop ((ports '())) (loop (cons (open-input-bytevector bytes) ports))))";
+
+#[test]
+fn memory_outside_the_heap_counts() {
+    assert_exhaust("64M", "", &[HOARD]);
+}
+
+#[test]
+#[cfg_attr(
+    not(target_arch = "x86_64"),
+    ignore = "an emulator does not apply the cap"
+)]
+fn memory_that_the_system_refuses() {
+    let outcome = run_capped(
+        600,
+        &["--heap-limit=32M"],
+        &format!("(display 'before) {HOARD}"),
+    );
+    assert_eq!(
+        (outcome.status, &*outcome.stdout, &*outcome.stderr),
+        (Some(70), "before", "mscheme: out of memory\n")
+    );
+}
+
+#[test]
+fn cycles_far_into_large_data() {
+    let source = "(define x (iota 60000))
+        (define (ending) (let ((s (call-with-output-string (lambda (p) (write x p)))))
+                           (substring s (- (string-length s) 12) (string-length s))))
+        (display (ending))
+        (set-car! (last-pair x) (vector 1 (list-tail x 59999)))
+        (display (ending))";
+    assert_prints(source, "59998 59999)=(#(1 #0#)))");
 }
