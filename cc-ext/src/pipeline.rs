@@ -183,20 +183,13 @@ impl Unit<'_> {
             let routines = run(&input, &options, |unit| unit.optimised());
             module.absorb(routines.expect("the support routines compile").product);
         }
-        let &Options {
-            target,
-            pic,
-            debug_info,
-            ..
-        } = self.options;
-        let options = mclosure_jit::Options {
-            target,
-            pic,
-            debug_info,
-            in_memory,
-            executable_stack,
-            check_allocation: self.options.optimise.verify,
-        };
+        let mut options = mclosure_jit::Options::default();
+        options.target = self.options.target;
+        options.pic = self.options.pic;
+        options.debug_info = self.options.debug_info;
+        options.in_memory = in_memory;
+        options.executable_stack = executable_stack;
+        options.check_allocation = self.options.optimise.verify;
         let report = |error: mclosure_jit::Error| {
             let ir::Location { file, line } = error.location;
             let file = module.files.get(file as usize);

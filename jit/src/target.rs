@@ -7,7 +7,10 @@
 compile_error!("mclosure runs only on Linux, on x86-64 or aarch64");
 
 /// A Linux target. Both are little-endian, with 64-bit pointers.
+///
+/// It is exhaustive, so that adding one makes rustc list what a front end has yet to say about it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[doc(hidden)]
 pub enum Target {
     /// The System V psABI; the static chain is in `r10`.
     X86_64,

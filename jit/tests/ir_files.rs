@@ -33,11 +33,10 @@ fn options(source: &str) -> Option<OptimiseOptions> {
         "O2" => Level::O2,
         other => panic!("unknown level {other}"),
     };
-    Some(OptimiseOptions {
-        interposable: line.ends_with(" pic"),
-        verify: true,
-        ..level.into()
-    })
+    let mut options = OptimiseOptions::from(level);
+    options.interposable = line.ends_with(" pic");
+    options.verify = true;
+    Some(options)
 }
 
 fn outcome(source: &str) -> Result<String, Box<dyn std::error::Error>> {

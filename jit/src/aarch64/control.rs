@@ -1,19 +1,20 @@
-//! Calls, and jumps to computed addresses.
+//! Calls, returns, and jumps to computed addresses.
 
 use dynasmrt::DynasmApi;
 use object::elf;
+use regalloc2::PReg;
 
+use super::encode::BRANCH;
 use super::{Aarch64, SCRATCH, Selector, a64};
 use crate::abi::integer_register;
-use crate::codegen::{CallSite, Machine};
+use crate::codegen::{CallSite, Control, Machine};
 use crate::ir::{Op, Value};
 use crate::object::Reference;
 
-const BRANCH: u32 = 0x1400_0000;
 const BRANCH_AND_LINK: u32 = 0x9400_0000;
 
-impl Selector<'_, '_> {
-    pub(super) fn call(&mut self, operands: &[Value], site: &CallSite, tail: bool) {
+impl Control for Selector<'_, '_> {
+    fn call(&mut self, operands: &[Value], site: &CallSite, tail: bool) {
         if let Op::Symbol(symbol, 0) = *self.op(operands[0]) {
             self.bind_call(&operands[1..], site, tail);
             return self.emit(move |e| {
@@ -44,7 +45,14 @@ impl Selector<'_, '_> {
         });
     }
 
-    pub(super) fn switch(&mut self, index: Value, cases: Vec<(i64, usize)>) {
+    fn return_values(&mut self, _: &[(Value, PReg)]) {
+        self.emit(|e| {
+            e.set_frame(false);
+            a64!(e; ret);
+        });
+    }
+
+    fn switch(&mut self, index: Value, cases: Vec<(i64, usize)>) {
         let index = self.read(index);
         self.emit(move |e| {
             let (table, index) = (e.jump_table(&cases), e.register(index));
@@ -57,7 +65,7 @@ impl Selector<'_, '_> {
         });
     }
 
-    pub(super) fn indirect_jump(&mut self, address: Value) {
+    fn indirect_jump(&mut self, address: Value) {
         let address = self.read(address);
         self.emit(move |e| {
             let address = e.register(address);
@@ -65,7 +73,7 @@ impl Selector<'_, '_> {
         });
     }
 
-    pub(super) fn checkpoint(&mut self, address: Value) {
+    fn checkpoint(&mut self, address: Value) {
         let address = self.read(address);
         self.emit(move |e| {
             let address = e.register(address);
@@ -79,7 +87,7 @@ impl Selector<'_, '_> {
         });
     }
 
-    pub(super) fn unwind(&mut self, address: Value) {
+    fn unwind(&mut self, address: Value) {
         let address = self.read(address);
         self.emit(move |e| {
             let address = e.register(address);
@@ -90,5 +98,9 @@ impl Selector<'_, '_> {
                 ; br x16
             );
         });
+    }
+
+    fn trap(&mut self) {
+        self.emit(|e| a64!(e; brk 1000));
     }
 }

@@ -224,7 +224,7 @@ impl Flags {
 }
 
 // A `Test` is the branch instruction itself, less its distance.
-const BRANCH: u32 = 0x1400_0000;
+pub(super) const BRANCH: u32 = 0x1400_0000;
 const BRANCH_ON_FLAGS: u32 = 0x5400_0000;
 const BRANCH_ON_NONZERO: u32 = 0x3500_0000;
 const BRANCH_ON_BIT: u32 = 0x3700_0000;

@@ -4,6 +4,7 @@ use dynasmrt::DynasmApi;
 
 use super::encode::{self, Alu, Flags};
 use super::{Selector, ZERO, a64, sized};
+use crate::codegen::Conditions;
 use crate::ir::{BinaryOp, Condition, Op, Overflow, Value};
 
 const SELECT: u32 = 0x1a80_0000;
@@ -26,6 +27,43 @@ fn float_flags(condition: Condition) -> Flags {
         Condition::Less => Flags::NEGATIVE,
         Condition::LessEqual => Flags::ABOVE.negated(),
         _ => integer_flags(condition),
+    }
+}
+
+impl Conditions for Selector<'_, '_> {
+    fn truth_value(&mut self, result: Value) {
+        let otherwise = self.test(result).negated();
+        let bits = SELECT_OR_INCREMENT | u32::from(ZERO) << 16 | otherwise.0 << 12;
+        self.on_registers(result, [], move |e, d, []| e.instruction(bits, d, ZERO));
+    }
+
+    fn conditional_move(&mut self, result: Value, condition: Value, yes: Value, no: Value) {
+        // No way of making a constant changes the flags.
+        let bits = u32::from(self.is_wide(result)) << 31 | SELECT | self.test(condition).0 << 12;
+        let (yes, no, result) = (
+            self.read_or_zero(yes),
+            self.read_or_zero(no),
+            self.write(result),
+        );
+        self.emit(move |e| {
+            let no = u32::from(e.register_or_zero(no));
+            e.instruction(bits | no << 16, e.register(result), e.register_or_zero(yes));
+        });
+    }
+
+    fn branch(&mut self, condition: Value) {
+        let Some((value, bit, if_set)) = self.as_register_test(condition) else {
+            let flags = self.test(condition);
+            return self.emit(move |e| e.choose_successor(encode::if_flags(flags)));
+        };
+        let (wide, value) = (self.is_wide(value), self.read(value));
+        self.emit(move |e| {
+            let value = e.register(value);
+            let test = bit.map_or(encode::if_nonzero(wide, value), |bit| {
+                encode::if_bit(bit, value)
+            });
+            e.choose_successor(if if_set { test } else { encode::negate(test) });
+        });
     }
 }
 
@@ -109,47 +147,5 @@ impl Selector<'_, '_> {
             }
             _ => None,
         }
-    }
-
-    pub(super) fn branch(&mut self, condition: Value) {
-        let Some((value, bit, if_set)) = self.as_register_test(condition) else {
-            let flags = self.test(condition);
-            return self.emit(move |e| e.choose_successor(encode::if_flags(flags)));
-        };
-        let (wide, value) = (self.is_wide(value), self.read(value));
-        self.emit(move |e| {
-            let value = e.register(value);
-            let test = bit.map_or(encode::if_nonzero(wide, value), |bit| {
-                encode::if_bit(bit, value)
-            });
-            e.choose_successor(if if_set { test } else { encode::negate(test) });
-        });
-    }
-
-    /// Computes a `Compare` or an `Overflows` as 0 or 1.
-    pub(super) fn truth_value(&mut self, result: Value) {
-        let otherwise = self.test(result).negated();
-        let bits = SELECT_OR_INCREMENT | u32::from(ZERO) << 16 | otherwise.0 << 12;
-        self.on_registers(result, [], move |e, d, []| e.instruction(bits, d, ZERO));
-    }
-
-    pub(super) fn conditional_select(
-        &mut self,
-        result: Value,
-        condition: Value,
-        yes: Value,
-        no: Value,
-    ) {
-        // No way of making a constant changes the flags.
-        let bits = u32::from(self.is_wide(result)) << 31 | SELECT | self.test(condition).0 << 12;
-        let (yes, no, result) = (
-            self.read_or_zero(yes),
-            self.read_or_zero(no),
-            self.write(result),
-        );
-        self.emit(move |e| {
-            let no = u32::from(e.register_or_zero(no));
-            e.instruction(bits | no << 16, e.register(result), e.register_or_zero(yes));
-        });
     }
 }

@@ -4,10 +4,11 @@ use dynasmrt::DynasmApi;
 use dynasmrt::aarch64::encode_floating_point_immediate;
 
 use super::{SCRATCH, Selector, a64, sized};
+use crate::codegen::Floats;
 use crate::ir::{BinaryOp, UnaryOp, Value};
 
-impl Selector<'_, '_> {
-    pub(super) fn float_constant(&mut self, result: Value, bits: i64) {
+impl Floats for Selector<'_, '_> {
+    fn float_constant(&mut self, result: Value, bits: i64) {
         let wide = self.is_wide(result);
         let value = if wide {
             f64::from_bits(bits as u64)
@@ -28,7 +29,7 @@ impl Selector<'_, '_> {
         });
     }
 
-    pub(super) fn float_unary(&mut self, op: UnaryOp, result: Value, value: Value) {
+    fn float_unary(&mut self, op: UnaryOp, result: Value, value: Value) {
         let (wide, from_wide) = (self.is_wide(result), self.is_wide(value));
         let to_float = self.ty(result).is_float();
         self.on_registers(result, [value], move |e, d, [a]| match (op, from_wide) {
@@ -52,7 +53,7 @@ impl Selector<'_, '_> {
         });
     }
 
-    pub(super) fn float_binary(&mut self, op: BinaryOp, result: Value, left: Value, right: Value) {
+    fn float_binary(&mut self, op: BinaryOp, result: Value, left: Value, right: Value) {
         let wide = self.is_wide(result);
         self.on_registers(result, [left, right], move |e, d, [a, b]| match op {
             BinaryOp::Add => sized!(e, wide; fadd F(d), F(a), F(b)),

@@ -6,7 +6,7 @@ use regalloc2::{PReg, RegClass};
 use super::encode::{self, Flags};
 use super::{Aarch64, Emitter, FP, SCRATCH, SP, Selector, ZERO, a64};
 use crate::abi::integer_register;
-use crate::codegen::{Frame, Machine, PROBE_INTERVAL};
+use crate::codegen::{Frame, Machine, PROBE_INTERVAL, Stack};
 use crate::ir::Value;
 
 /// A pair of pushes: whether they are vector registers, the lower one, and the upper one.
@@ -83,17 +83,17 @@ impl Emitter<'_> {
     }
 }
 
-impl Selector<'_, '_> {
-    pub(super) fn read_pointer(&mut self, result: Value, pointer: u8) {
+impl Stack for Selector<'_, '_> {
+    fn read_pointer(&mut self, result: Value, pointer: u8) {
         self.on_registers(result, [], move |e, d, []| e.add_offset(d, pointer, 0));
     }
 
-    pub(super) fn restore_stack(&mut self, saved: Value) {
+    fn restore_stack(&mut self, saved: Value) {
         let saved = self.read(saved);
         self.emit(move |e| e.add_offset(SP, e.register(saved), 0));
     }
 
-    pub(super) fn alloca(&mut self, result: Value, bytes: Value) {
+    fn alloca(&mut self, result: Value, bytes: Value) {
         self.on_registers(result, [bytes], |e, d, [bytes]| {
             let (again, done) = (e.new_label(), e.new_label());
             a64!(e

@@ -1,11 +1,83 @@
-//! Integer arithmetic.
+//! Integer constants and arithmetic.
 
 use dynasmrt::DynasmApi;
 
 use super::encode::{Alu, Extension, Second, Shift};
 use super::{Selector, a64, sized};
-use crate::codegen::Handle;
+use crate::codegen::{Handle, Integers, Memory};
 use crate::ir::{BinaryOp, Op, Type, UnaryOp, Value};
+
+impl Integers for Selector<'_, '_> {
+    fn integer_constant(&mut self, result: Value, bits: i64) {
+        let (wide, result) = (self.is_wide(result), self.write(result));
+        self.emit(move |e| e.load_constant(wide, e.register(result), bits));
+    }
+
+    fn unary(&mut self, op: UnaryOp, result: Value, value: Value) {
+        let wide = self.is_wide(result);
+        if let (UnaryOp::SignExtend(bytes), Some((mut access, address))) =
+            (op, self.private_load(value))
+            && (access.bytes >= bytes || access.signed)
+        {
+            (access.bytes, access.signed) = (access.bytes.min(bytes), true);
+            return self.load(result, access, address);
+        }
+        if op == UnaryOp::CountOnes {
+            let vector = self.fresh(Type::F64);
+            self.on_registers(vector, [value], move |e, d, [a]| {
+                sized!(e, wide; fmov F(d), R(a));
+                a64!(e; cnt V(d).B8, V(d).B8; addv B(d), V(d).B8);
+            });
+            return self.on_registers(result, [vector], |e, d, [a]| a64!(e; fmov W(d), S(a)));
+        }
+        self.on_registers(result, [value], move |e, d, [a]| match op {
+            UnaryOp::Neg => sized!(e, wide; neg R(d), R(a)),
+            UnaryOp::Not => sized!(e, wide; mvn R(d), R(a)),
+            UnaryOp::LeadingZeros => sized!(e, wide; clz R(d), R(a)),
+            UnaryOp::TrailingZeros => sized!(e, wide; rbit R(d), R(a); clz R(d), R(d)),
+            UnaryOp::SwapBytes => sized!(e, wide; rev R(d), R(a)),
+            UnaryOp::SignExtend(1) => sized!(e, wide; sxtb R(d), W(a)),
+            UnaryOp::SignExtend(2) => sized!(e, wide; sxth R(d), W(a)),
+            UnaryOp::SignExtend(_) => a64!(e; sxtw X(d), W(a)),
+            UnaryOp::ZeroExtend(1) => a64!(e; uxtb W(d), W(a)),
+            UnaryOp::ZeroExtend(2) => a64!(e; uxth W(d), W(a)),
+            UnaryOp::ZeroExtend(_) => a64!(e; mov W(d), W(a)),
+            _ => unreachable!("{op:?} is not legal on integers"),
+        });
+    }
+
+    fn binary(&mut self, op: BinaryOp, result: Value, left: Value, right: Value) {
+        use BinaryOp::*;
+        let wide = self.is_wide(result);
+        let product = |value| self.private_binary(value, Mul);
+        match (op, product(left), product(right)) {
+            (Add, _, Some((a, b))) => self.multiply_add(false, result, [a, b, left]),
+            (Add, Some((a, b)), _) if self.as_int(right).is_none() => {
+                self.multiply_add(false, result, [a, b, right])
+            }
+            (Sub, _, Some((a, b))) => self.multiply_add(true, result, [a, b, left]),
+            (Add, ..) => self.alu(Alu::Add, Some(result), left, right),
+            (Sub, ..) => self.alu(Alu::Sub, Some(result), left, right),
+            (And, ..) => self.and(result, left, right),
+            (Or, ..) => self.alu(Alu::Orr, Some(result), left, right),
+            (Xor, ..) => self.alu(Alu::Eor, Some(result), left, right),
+            (ShiftLeft | ShiftRight | UnsignedShiftRight | RotateLeft, ..) => {
+                self.shift(op, result, left, right)
+            }
+            _ => self.on_registers(result, [left, right], move |e, d, [a, b]| match op {
+                Mul => sized!(e, wide; mul R(d), R(a), R(b)),
+                Div => sized!(e, wide; sdiv R(d), R(a), R(b)),
+                UnsignedDiv => sized!(e, wide; udiv R(d), R(a), R(b)),
+                Rem => sized!(e, wide; sdiv R(16), R(a), R(b); msub R(d), R(16), R(b), R(a)),
+                UnsignedRem => {
+                    sized!(e, wide; udiv R(16), R(a), R(b); msub R(d), R(16), R(b), R(a))
+                }
+                MulHigh => a64!(e; smulh X(d), X(a), X(b)),
+                _ => a64!(e; umulh X(d), X(a), X(b)),
+            }),
+        }
+    }
+}
 
 impl Selector<'_, '_> {
     pub(super) fn is_wide(&self, value: Value) -> bool {
@@ -89,71 +161,6 @@ impl Selector<'_, '_> {
             let (result, inputs) = (e.register(result), inputs.map(|input| e.register(input)));
             encode(e, result, inputs);
         });
-    }
-
-    pub(super) fn unary(&mut self, op: UnaryOp, result: Value, value: Value) {
-        let wide = self.is_wide(result);
-        if let (UnaryOp::SignExtend(bytes), Some((mut access, address))) =
-            (op, self.private_load(value))
-            && (access.bytes >= bytes || access.signed)
-        {
-            (access.bytes, access.signed) = (access.bytes.min(bytes), true);
-            return self.load(result, access, address);
-        }
-        if op == UnaryOp::CountOnes {
-            let vector = self.fresh(Type::F64);
-            self.on_registers(vector, [value], move |e, d, [a]| {
-                sized!(e, wide; fmov F(d), R(a));
-                a64!(e; cnt V(d).B8, V(d).B8; addv B(d), V(d).B8);
-            });
-            return self.on_registers(result, [vector], |e, d, [a]| a64!(e; fmov W(d), S(a)));
-        }
-        self.on_registers(result, [value], move |e, d, [a]| match op {
-            UnaryOp::Neg => sized!(e, wide; neg R(d), R(a)),
-            UnaryOp::Not => sized!(e, wide; mvn R(d), R(a)),
-            UnaryOp::LeadingZeros => sized!(e, wide; clz R(d), R(a)),
-            UnaryOp::TrailingZeros => sized!(e, wide; rbit R(d), R(a); clz R(d), R(d)),
-            UnaryOp::SwapBytes => sized!(e, wide; rev R(d), R(a)),
-            UnaryOp::SignExtend(1) => sized!(e, wide; sxtb R(d), W(a)),
-            UnaryOp::SignExtend(2) => sized!(e, wide; sxth R(d), W(a)),
-            UnaryOp::SignExtend(_) => a64!(e; sxtw X(d), W(a)),
-            UnaryOp::ZeroExtend(1) => a64!(e; uxtb W(d), W(a)),
-            UnaryOp::ZeroExtend(2) => a64!(e; uxth W(d), W(a)),
-            UnaryOp::ZeroExtend(_) => a64!(e; mov W(d), W(a)),
-            _ => unreachable!("{op:?} is not legal on integers"),
-        });
-    }
-
-    pub(super) fn binary(&mut self, op: BinaryOp, result: Value, left: Value, right: Value) {
-        use BinaryOp::*;
-        let wide = self.is_wide(result);
-        let product = |value| self.private_binary(value, Mul);
-        match (op, product(left), product(right)) {
-            (Add, _, Some((a, b))) => self.multiply_add(false, result, [a, b, left]),
-            (Add, Some((a, b)), _) if self.as_int(right).is_none() => {
-                self.multiply_add(false, result, [a, b, right])
-            }
-            (Sub, _, Some((a, b))) => self.multiply_add(true, result, [a, b, left]),
-            (Add, ..) => self.alu(Alu::Add, Some(result), left, right),
-            (Sub, ..) => self.alu(Alu::Sub, Some(result), left, right),
-            (And, ..) => self.and(result, left, right),
-            (Or, ..) => self.alu(Alu::Orr, Some(result), left, right),
-            (Xor, ..) => self.alu(Alu::Eor, Some(result), left, right),
-            (ShiftLeft | ShiftRight | UnsignedShiftRight | RotateLeft, ..) => {
-                self.shift(op, result, left, right)
-            }
-            _ => self.on_registers(result, [left, right], move |e, d, [a, b]| match op {
-                Mul => sized!(e, wide; mul R(d), R(a), R(b)),
-                Div => sized!(e, wide; sdiv R(d), R(a), R(b)),
-                UnsignedDiv => sized!(e, wide; udiv R(d), R(a), R(b)),
-                Rem => sized!(e, wide; sdiv R(16), R(a), R(b); msub R(d), R(16), R(b), R(a)),
-                UnsignedRem => {
-                    sized!(e, wide; udiv R(16), R(a), R(b); msub R(d), R(16), R(b), R(a))
-                }
-                MulHigh => a64!(e; smulh X(d), X(a), X(b)),
-                _ => a64!(e; umulh X(d), X(a), X(b)),
-            }),
-        }
     }
 
     fn multiply_add(&mut self, subtract: bool, result: Value, inputs: [Value; 3]) {

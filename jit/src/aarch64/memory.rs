@@ -4,14 +4,11 @@ use dynasmrt::DynasmApi;
 use object::elf::{self, RelocationType};
 
 use super::encode::{self, Alu, Extension, Flags, Second, Transfer};
-use super::{Emitter, FP, SCRATCH, SP, Selector, ZERO, a64, sized};
+use super::{Emitter, SCRATCH, Selector, ZERO, a64, sized};
 use crate::abi::integer_register;
-use crate::codegen::{FrameBase, Handle, Storage, TlsModel};
+use crate::codegen::{Handle, LARGEST_SYMBOL_OFFSET, Memory, Storage, TlsModel};
 use crate::ir::{Access, AtomicOp, Op, Slot, SymbolId, Type, Value};
 use crate::object::Reference;
-
-/// A symbol's offset is folded into a relocation only while that stays well within reach.
-const LARGEST_SYMBOL_OFFSET: u64 = 1 << 29;
 
 // Each takes its size in the top two bits.
 const LOAD_ACQUIRE: u32 = 0x08df_fc00;
@@ -27,20 +24,14 @@ enum Address {
     Indexed(Handle, (Handle, Extension, bool)),
 }
 
-impl Selector<'_, '_> {
-    /// An input for which the zero register may stand.
-    pub(super) fn read_or_zero(&mut self, value: Value) -> Option<Handle> {
-        (*self.op(value) != Op::Const(0)).then(|| self.read(value))
-    }
-
-    /// The address of a slot or a symbol.
-    pub(super) fn address_constant(&mut self, result: Value, constant: Value, offset: i64) {
+impl Memory for Selector<'_, '_> {
+    fn address_constant(&mut self, result: Value, constant: Value, offset: i64) {
         match *self.op(constant) {
             Op::Slot(slot) => {
                 self.use_slot(slot);
                 self.on_registers(result, [], move |e, d, []| {
                     let (base, start) = e.frame.slot(slot);
-                    e.add_offset(d, frame_register(base), i64::from(start) + offset);
+                    e.add_offset(d, base, i64::from(start) + offset);
                 });
             }
             Op::Symbol(symbol, addend) => {
@@ -69,7 +60,7 @@ impl Selector<'_, '_> {
         }
     }
 
-    pub(super) fn thread_local(&mut self, result: Value, symbol: SymbolId) {
+    fn thread_local(&mut self, result: Value, symbol: SymbolId) {
         let (model, reference) = (self.symbols.tls_model(symbol), Reference::to(symbol));
         if model == TlsModel::Dynamic {
             // The descriptor's function changes only x0 and the flags.
@@ -106,21 +97,7 @@ impl Selector<'_, '_> {
         });
     }
 
-    fn address(&mut self, address: Value, transfer: Transfer) -> Address {
-        let (base, offset) = self.split_offset(address, 0);
-        if let Op::Slot(slot) = *self.op(base) {
-            self.use_slot(slot);
-            return Address::Slot(slot, offset);
-        }
-        let Some(terms) = self.address_terms(base).filter(|_| offset == 0) else {
-            return Address::Offset(self.read(base), offset);
-        };
-        let (base, index, shift) = self.split_index(terms, |shift| shift == transfer.shift);
-        let (index, how) = self.unextended(index);
-        Address::Indexed(self.read(base), (self.read(index), how, shift != 0))
-    }
-
-    pub(super) fn load(&mut self, result: Value, access: Access, address: Value) {
+    fn load(&mut self, result: Value, access: Access, address: Value) {
         let ty = self.ty(result);
         let transfer = match access.signed && u32::from(access.bytes) < ty.bytes() {
             true => Transfer::signed_load(ty == Type::I64, access.bytes),
@@ -130,7 +107,7 @@ impl Selector<'_, '_> {
         self.emit(move |e| e.access_at(transfer, e.register(result), address));
     }
 
-    pub(super) fn store(&mut self, access: Access, address: Value, value: Value) {
+    fn store(&mut self, access: Access, address: Value, value: Value) {
         let value = self.low_bytes(value, access.bytes);
         let register = if access.bytes > 8 {
             Some(self.read(value))
@@ -145,7 +122,7 @@ impl Selector<'_, '_> {
         self.emit(move |e| e.access_at(transfer, e.register_or_zero(register), address));
     }
 
-    pub(super) fn atomic(&mut self, op: AtomicOp, bytes: u8, result: Value, args: &[Value]) {
+    fn atomic(&mut self, op: AtomicOp, bytes: u8, result: Value, args: &[Value]) {
         let size = bytes.ilog2() << 30;
         if op == AtomicOp::Load {
             return self.on_registers(result, [args[0]], move |e, d, [a]| {
@@ -180,6 +157,31 @@ impl Selector<'_, '_> {
             e.branch(Some(encode::if_nonzero(false, status)), again);
             e.bind(done);
         });
+    }
+
+    fn fence(&mut self) {
+        self.emit(|e| a64!(e; dmb ish));
+    }
+}
+
+impl Selector<'_, '_> {
+    /// An input for which the zero register may stand.
+    pub(super) fn read_or_zero(&mut self, value: Value) -> Option<Handle> {
+        (*self.op(value) != Op::Const(0)).then(|| self.read(value))
+    }
+
+    fn address(&mut self, address: Value, transfer: Transfer) -> Address {
+        let (base, offset) = self.split_offset(address, 0);
+        if let Op::Slot(slot) = *self.op(base) {
+            self.use_slot(slot);
+            return Address::Slot(slot, offset);
+        }
+        let Some(terms) = self.address_terms(base).filter(|_| offset == 0) else {
+            return Address::Offset(self.read(base), offset);
+        };
+        let (base, index, shift) = self.split_index(terms, |shift| shift == transfer.shift);
+        let (index, how) = self.unextended(index);
+        Address::Indexed(self.read(base), (self.read(index), how, shift != 0))
     }
 }
 
@@ -217,12 +219,7 @@ impl Emitter<'_> {
             }
             Address::Slot(slot, offset) => {
                 let (base, start) = self.frame.slot(slot);
-                self.access(
-                    transfer,
-                    register,
-                    frame_register(base),
-                    i64::from(start) + offset,
-                );
+                self.access(transfer, register, base, i64::from(start) + offset);
             }
             Address::Indexed(base, (index, how, scaled)) => {
                 let index = (self.register(index), how, scaled);
@@ -243,29 +240,12 @@ impl Emitter<'_> {
             }
             (Storage::Register(from), Storage::Register(to)) => a64!(self; mov X(to), X(from)),
             (Storage::Frame(base, offset), Storage::Register(to)) => {
-                self.access(
-                    Transfer::load(float, bytes),
-                    to,
-                    frame_register(base),
-                    offset.into(),
-                );
+                self.access(Transfer::load(float, bytes), to, base, offset.into());
             }
             (Storage::Register(from), Storage::Frame(base, offset)) => {
-                self.access(
-                    Transfer::store(float, bytes),
-                    from,
-                    frame_register(base),
-                    offset.into(),
-                );
+                self.access(Transfer::store(float, bytes), from, base, offset.into());
             }
             _ => unreachable!("the allocator does not move from memory to memory"),
         }
-    }
-}
-
-fn frame_register(base: FrameBase) -> u8 {
-    match base {
-        FrameBase::StackPointer => SP,
-        FrameBase::FramePointer => FP,
     }
 }

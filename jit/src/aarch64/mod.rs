@@ -15,8 +15,7 @@ mod memory;
 use regalloc2::{PReg, PRegSet, RegClass};
 
 use crate::abi::integer_register;
-use crate::codegen::{self, CallSite, Frame, Machine, Storage, Test, register_set};
-use crate::ir::{Node, Op, Terminator, Value};
+use crate::codegen::{self, Frame, Instructions, Machine, Storage, Test, register_set};
 
 pub(crate) struct Aarch64;
 
@@ -71,65 +70,8 @@ impl Machine for Aarch64 {
     const FRAME_POINTER: PReg = integer_register(FP);
     const RETURN_ADDRESS_BYTES: u32 = 0;
 
-    fn select_constant(s: &mut Selector, result: Value, constant: Value, offset: i64) {
-        match *s.op(constant) {
-            Op::Const(bits) if s.ty(constant).is_float() => s.float_constant(result, bits),
-            Op::Const(bits) => {
-                let (wide, result) = (s.is_wide(result), s.write(result));
-                s.emit(move |e| e.load_constant(wide, e.register(result), bits));
-            }
-            _ => s.address_constant(result, constant, offset),
-        }
-    }
-
-    fn select_node(s: &mut Selector, value: Value, node: &Node) {
-        let args = &node.args;
-        let on_floats = || s.ty(value).is_float() || s.ty(args[0]).is_float();
-        match node.op {
-            Op::Unary(op) if on_floats() => s.float_unary(op, value, args[0]),
-            Op::Unary(op) => s.unary(op, value, args[0]),
-            Op::Binary(op) if on_floats() => s.float_binary(op, value, args[0], args[1]),
-            Op::Binary(op) => s.binary(op, value, args[0], args[1]),
-            Op::Compare(_) | Op::Overflows(_) => s.truth_value(value),
-            Op::Select => s.conditional_select(value, args[0], args[1], args[2]),
-            Op::ThreadLocal(symbol) => s.thread_local(value, symbol),
-            Op::Load(access) => s.load(value, access, args[0]),
-            Op::Store(access) => s.store(access, args[0], args[1]),
-            Op::Atomic(op, bytes) => s.atomic(op, bytes, value, args),
-            Op::Fence => s.emit(|e| a64!(e; dmb ish)),
-            Op::Alloca => s.alloca(value, args[0]),
-            Op::SaveStack => s.read_pointer(value, SP),
-            Op::FrameAddress => s.read_pointer(value, FP),
-            Op::RestoreStack => s.restore_stack(args[0]),
-            ref op => unreachable!("{op:?} is not legal"),
-        }
-    }
-
-    fn select_call(s: &mut Selector, operands: &[Value], site: &CallSite, tail: bool) {
-        s.call(operands, site, tail);
-    }
-
-    fn select_return(s: &mut Selector, results: &[(Value, PReg)]) {
-        for &(value, register) in results {
-            s.read_from(value, register);
-        }
-        s.emit(|e| {
-            e.set_frame(false);
-            a64!(e; ret);
-        });
-    }
-
-    fn select_terminator(s: &mut Selector, terminator: &Terminator) {
-        match *terminator {
-            Terminator::Branch(condition, _) => s.branch(condition),
-            Terminator::Switch {
-                value, ref cases, ..
-            } => s.switch(value, cases.clone()),
-            Terminator::IndirectJump { address, .. } => s.indirect_jump(address),
-            Terminator::Checkpoint(address, _) => s.checkpoint(address),
-            Terminator::Unwind(address) => s.unwind(address),
-            _ => s.emit(|e| a64!(e; brk 1000)),
-        }
+    fn instructions<'s>(s: &'s mut Selector) -> &'s mut impl Instructions {
+        s
     }
 
     fn transfer(e: &mut Emitter, float: bool, from: Storage, to: Storage) {

@@ -59,7 +59,7 @@ fn parts(shape: &Shape) -> Option<SmallVec<[Part; 4]>> {
     let wide =
         |ty, offsets: &[u32]| Some(offsets.iter().map(|&offset| Part { ty, offset }).collect());
     if shape.size > 16 {
-        let x87 = shape.complex && shape.leaves[0].float == Some(Type::F80);
+        let x87 = shape.complex && shape.leaves.first()?.float == Some(Type::F80);
         return wide(Type::F80, &[0, 16]).filter(|_| x87);
     }
     let mut classes = [Padding; 2];

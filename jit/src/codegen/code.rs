@@ -137,7 +137,8 @@ impl<M: Machine> Code<M> {
         VReg::new(self.registers - 1, class)
     }
 
-    /// Appends a move that the allocator takes for an instruction like any other, and so does not try to remove.
+    /// Appends a move that the allocator takes for an instruction like any other, and so does not
+    /// try to remove.
     pub fn push_copy(&mut self, from: Operand, to: Operand, location: Location) {
         let (start, float) = (self.operands.len() as u32, from.class() == RegClass::Float);
         self.operands.extend([from, to]);

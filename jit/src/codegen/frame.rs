@@ -23,13 +23,6 @@ use crate::ir::{Slot, Table};
 
 const LARGEST_FRAME: u64 = 1 << 30;
 
-/// The register from which a place in the frame is reached.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum FrameBase {
-    StackPointer,
-    FramePointer,
-}
-
 pub(crate) struct Frame {
     /// What the prologue pushes, eight bytes each, from the top down.
     pub pushes: Vec<Option<PReg>>,
@@ -46,7 +39,9 @@ pub(crate) struct Frame {
     pub wide_floats: bool,
     /// The registers that the refuge has room for, after a return address.
     pub lent: Vec<u8>,
-    slots: Table<Slot, (FrameBase, i32)>,
+    /// The hardware number of the register from which locals are reached.
+    base: u8,
+    slots: Table<Slot, (u8, i32)>,
 }
 
 impl Frame {
@@ -89,7 +84,14 @@ impl Frame {
             return None;
         }
 
+        let [stack_pointer, frame_pointer] =
+            [M::STACK_POINTER, M::FRAME_POINTER].map(|register| register.hw_enc() as u8);
         let mut frame = Frame {
+            base: if needs.dynamic {
+                frame_pointer
+            } else {
+                stack_pointer
+            },
             pushes,
             pushed_bytes,
             size: size as u32,
@@ -98,7 +100,7 @@ impl Frame {
             outgoing_bytes: outgoing_bytes as u32,
             lent: interface.lent.clone(),
             wide_floats: needs.wide_floats,
-            slots: Table::filled(needs.slots.len(), (FrameBase::StackPointer, 0)),
+            slots: Table::filled(needs.slots.len(), (stack_pointer, 0)),
         };
         for (slot, offset) in offsets {
             frame.slots[slot] = frame.place(offset as u32);
@@ -113,23 +115,20 @@ impl Frame {
         Some(frame)
     }
 
-    /// How to reach what the prologue leaves `offset` bytes above the stack pointer.
-    fn place(&self, offset: u32) -> (FrameBase, i32) {
+    /// The register and the offset that reach what the prologue leaves `offset` bytes above the stack pointer.
+    fn place(&self, offset: u32) -> (u8, i32) {
         if self.dynamic {
-            (
-                FrameBase::FramePointer,
-                offset as i32 + 16 - self.size as i32,
-            )
+            (self.base, offset as i32 + 16 - self.size as i32)
         } else {
-            (FrameBase::StackPointer, offset as i32)
+            (self.base, offset as i32)
         }
     }
 
-    pub fn slot(&self, slot: Slot) -> (FrameBase, i32) {
+    pub fn slot(&self, slot: Slot) -> (u8, i32) {
         self.slots[slot]
     }
 
-    pub(super) fn spill(&self, slot: SpillSlot) -> (FrameBase, i32) {
+    pub(super) fn spill(&self, slot: SpillSlot) -> (u8, i32) {
         self.place(self.outgoing_bytes + 8 * slot.index() as u32)
     }
 
@@ -138,7 +137,7 @@ impl Frame {
         self.pushed_bytes + refuge_bytes(&self.lent)
     }
 
-    pub(super) fn refuge(&self, word: u32) -> (FrameBase, i32) {
+    pub(super) fn refuge(&self, word: u32) -> (u8, i32) {
         self.place(self.size - self.refuge_depth() + 8 * word)
     }
 

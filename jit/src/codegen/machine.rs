@@ -2,9 +2,8 @@
 
 use regalloc2::{PReg, PRegSet};
 
-use super::{CallSite, Emitter, Frame, FrameBase, Selector, Test};
+use super::{Emitter, Frame, Instructions, Selector, Test};
 use crate::abi::{float_register, integer_register};
-use crate::ir::{Node, Terminator, Value};
 
 /// The stack pointer never moves further than this past memory that has been touched, so that it
 /// cannot step over a guard page.
@@ -15,7 +14,8 @@ pub(crate) const PROBE_INTERVAL: u32 = 4096;
 pub(crate) enum Storage {
     /// By its hardware number.
     Register(u8),
-    Frame(FrameBase, i32),
+    /// At an offset from the register with this number.
+    Frame(u8, i32),
 }
 
 /// An instruction set.
@@ -34,14 +34,8 @@ pub(crate) trait Machine: Sized + 'static {
     /// What the call instruction itself pushes.
     const RETURN_ADDRESS_BYTES: u32;
 
-    /// Defines `result` as a constant plus an offset. Zero may be made in a way that sets flags.
-    fn select_constant(s: &mut Selector<Self>, result: Value, constant: Value, offset: i64);
-    /// Selects any node of a legal function but a call or an `Opaque`.
-    fn select_node(s: &mut Selector<Self>, value: Value, node: &Node);
-    fn select_call(s: &mut Selector<Self>, operands: &[Value], site: &CallSite, tail: bool);
-    fn select_return(s: &mut Selector<Self>, results: &[(Value, PReg)]);
-    /// Selects any terminator of a legal function but a jump, a return or a tail call.
-    fn select_terminator(s: &mut Selector<Self>, terminator: &Terminator);
+    /// The selector itself, as something that has this target's instructions.
+    fn instructions<'s>(s: &'s mut Selector<Self>) -> &'s mut impl Instructions;
 
     /// Moves a value for the register allocator. At least one side is a register.
     fn transfer(e: &mut Emitter<Self>, float: bool, from: Storage, to: Storage);

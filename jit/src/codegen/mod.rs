@@ -6,11 +6,13 @@
 mod allocate;
 mod buffer;
 mod code;
+mod dispatch;
 mod early_exits;
 mod emit;
 mod facts;
 mod frame;
 mod idle_moves;
+mod instructions;
 mod isolate;
 mod layout;
 mod legalise;
@@ -29,11 +31,12 @@ use std::fmt;
 pub(crate) use buffer::{Label, Test};
 pub(crate) use code::{Exit, Handle};
 pub(crate) use emit::Emitter;
-pub(crate) use frame::{Frame, FrameBase};
+pub(crate) use frame::Frame;
+pub(crate) use instructions::{Conditions, Control, Floats, Instructions, Integers, Memory, Stack};
 pub(crate) use legalise::CallSite;
 pub(crate) use machine::{Machine, PROBE_INTERVAL, Storage, register_set};
 pub(crate) use select::Selector;
-pub(crate) use symbols::TlsModel;
+pub(crate) use symbols::{LARGEST_SYMBOL_OFFSET, TlsModel};
 
 use crate::Target;
 use crate::aarch64::Aarch64;
@@ -43,10 +46,12 @@ use crate::x64::X64;
 use layout::Layout;
 use symbols::Symbols;
 
-/// What kind of code to generate.
+/// What kind of code to generate. The default is an object file for the host.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct Options {
     /// The host, by default.
+    #[doc(hidden)]
     pub target: Target,
     /// Code for a shared object. Otherwise it suits an executable, position-independent or not.
     pub pic: bool,
@@ -55,9 +60,29 @@ pub struct Options {
     /// The object is for an [`Image`](crate::Image), which keeps thread-locals in its own way.
     pub in_memory: bool,
     /// The code writes instructions on the stack, and the object says so to the linker.
+    #[doc(hidden)]
     pub executable_stack: bool,
     /// Runs the register allocator's checker on every function, which is slow.
+    #[doc(hidden)]
     pub check_allocation: bool,
+}
+
+impl Options {
+    /// Code that is to run in this process, in an [`Image`](crate::Image).
+    pub fn for_memory() -> Options {
+        Options {
+            in_memory: true,
+            ..Options::default()
+        }
+    }
+
+    /// An object file for `x86_64-linux-gnu` or `aarch64-linux-gnu`; `None` for any other target.
+    pub fn for_target(triple: &str) -> Option<Options> {
+        Some(Options {
+            target: Target::from_triple(triple)?,
+            ..Options::default()
+        })
+    }
 }
 
 impl Default for Options {
@@ -75,9 +100,12 @@ impl Default for Options {
 
 /// Why a module could not be compiled or linked.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Error {
+    /// One line, without a position.
     pub message: String,
     /// [`Location::NONE`] if the cause has no one place.
+    #[doc(hidden)]
     pub location: Location,
 }
 
@@ -98,7 +126,10 @@ impl fmt::Display for Error {
 
 impl std::error::Error for Error {}
 
-/// Generates code and data for a valid module, optimised or not.
+/// Generates code and data for a module, optimised or not.
+///
+/// # Panics
+/// It may, if the module does not pass [`verify`](crate::ir::verify).
 pub fn compile(module: &Module, options: &Options) -> Result<Object, Error> {
     let mut unit = Unit {
         options,

@@ -14,7 +14,7 @@ use super::facts::{self, Facts};
 use super::layout::Layout;
 use super::legalise::{CallSite, Interface};
 use super::symbols::Symbols;
-use super::{Emitter, Exit, Handle, Machine};
+use super::{Emitter, Handle, Machine};
 use crate::ir::{Args, Block, Function, Location, Node, Op, Slot, Table, Terminator, Type, Value};
 
 /// The instruction that is being described.
@@ -39,7 +39,7 @@ pub(crate) struct Selector<'a, 'm, M> {
     /// The virtual register of each value that has been asked for.
     pub(super) registers: Table<Value, Option<VReg>>,
     pending: Pending,
-    code: Code<M>,
+    pub(super) code: Code<M>,
 }
 
 pub(super) fn select<M: Machine>(
@@ -125,6 +125,8 @@ impl<M: Machine> Selector<'_, '_, M> {
         self.fused_result = None;
         for &value in body.iter().rev() {
             if self.registers[value].is_some() || self.function.nodes[value].op.has_effect() {
+                self.location = self.function.nodes[value].location;
+                self.epoch = self.facts[value].epoch;
                 let first = self.code.instructions.len();
                 self.select_node(value, interface);
                 self.code.instructions[first..].reverse();
@@ -144,7 +146,6 @@ impl<M: Machine> Selector<'_, '_, M> {
                 .collect(),
             predecessors: predecessors.map(|edge| numbers[edge.block]).collect(),
             cold: self.layout.cold[self.block],
-
             dominator: self
                 .layout
                 .dominators
@@ -156,68 +157,6 @@ impl<M: Machine> Selector<'_, '_, M> {
             exit,
         };
         self.code.blocks.push(block);
-    }
-
-    fn select_terminator(
-        &mut self,
-        terminator: &Terminator,
-        interface: &Interface,
-    ) -> (Exit, Vec<VReg>) {
-        let exit = match terminator {
-            Terminator::Jump(edge) => {
-                let arguments = edge.args.iter().map(|&arg| self.source(arg)).collect();
-                self.emit(|_| {});
-                return (Exit::Jump, arguments);
-            }
-            Terminator::Return(_) => {
-                M::select_return(self, &interface.returns[&self.block]);
-                return (Exit::Leave, Vec::new());
-            }
-            Terminator::TailCall(_, operands) => {
-                M::select_call(self, operands, &interface.tail_calls[&self.block], true);
-                return (Exit::Leave, Vec::new());
-            }
-            Terminator::Checkpoint(..) => {
-                self.code.needs.frame_pointer = true;
-                Exit::Other
-            }
-            Terminator::Branch(..) => Exit::Branch,
-            Terminator::IndirectJump { .. } => Exit::Indirect,
-            _ => Exit::Other,
-        };
-        M::select_terminator(self, terminator);
-        (exit, Vec::new())
-    }
-
-    fn select_node(&mut self, value: Value, interface: &Interface) {
-        let node = self.function.nodes[value].clone();
-        self.location = node.location;
-        self.epoch = self.facts[value].epoch;
-        match node.op {
-            Op::Call(_) => {
-                return M::select_call(self, &node.args, &interface.calls[&value], false);
-            }
-            Op::Opaque => return self.select_opaque(value, &node),
-            Op::Alloca | Op::RestoreStack | Op::SaveStack => {
-                self.code.needs.dynamic = true;
-                self.code.needs.frame_pointer = true;
-            }
-            Op::FrameAddress => self.code.needs.frame_pointer = true,
-            _ => {}
-        }
-        M::select_node(self, value, &node);
-    }
-
-    fn select_opaque(&mut self, value: Value, node: &Node) {
-        // The arguments are computed, as whoever times them expects, one register at a time.
-        for &arg in node.args.iter().skip(usize::from(node.ty.is_some())) {
-            self.read_anywhere(arg);
-            self.emit(|_| {});
-        }
-        if node.ty.is_some() {
-            self.update(value, node.args[0]);
-            self.emit(|_| {});
-        }
     }
 
     /// A value for an intermediate result.
@@ -245,7 +184,7 @@ impl<M: Machine> Selector<'_, '_, M> {
         };
         let result = self.fresh(self.function.type_of(value));
         let interrupted = std::mem::take(&mut self.pending);
-        M::select_constant(self, result, constant, offset);
+        self.select_constant(result, constant, offset);
         self.pending = interrupted;
         result
     }
@@ -264,7 +203,7 @@ impl<M: Machine> Selector<'_, '_, M> {
         })
     }
 
-    fn source(&mut self, value: Value) -> VReg {
+    pub(super) fn source(&mut self, value: Value) -> VReg {
         let value = self.in_register(value);
         self.register(value)
     }

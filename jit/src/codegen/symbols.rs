@@ -3,6 +3,9 @@
 use super::Options;
 use crate::ir::{Definition, Id, Linkage, Module, Symbol, SymbolId, Visibility};
 
+/// A symbol's offset is folded into a relocation only while that stays well within reach.
+pub(crate) const LARGEST_SYMBOL_OFFSET: u64 = 1 << 29;
+
 /// The ELF models of thread-local storage, from the fastest to the most general.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum TlsModel {

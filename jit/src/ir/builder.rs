@@ -9,11 +9,14 @@ use super::{
 
 /// A function under construction, and the block that is being filled.
 #[derive(Debug)]
+#[non_exhaustive]
 pub struct Builder {
+    /// What has been built so far.
     pub function: Function,
     /// Where nodes are appended.
     pub block: Block,
     /// The source of the nodes that are appended.
+    #[doc(hidden)]
     pub location: Location,
 }
 
@@ -28,6 +31,7 @@ impl Builder {
     }
 
     /// Appends a node.
+    #[doc(hidden)]
     pub fn push(&mut self, op: Op, ty: Option<Type>, args: &[Value]) -> Value {
         let value = self.function.nodes.push(Node {
             op,
@@ -104,17 +108,25 @@ impl Builder {
         self.push(Op::Store(access), None, &[address, value]);
     }
 
-    /// A call of `operands[0]` with the other operands.
-    pub fn call(&mut self, call: Call, operands: &[Value]) -> Value {
+    /// A call of `operands[0]` with the other operands. Pass its [`Signature`](super::Signature)
+    /// as `call`.
+    pub fn call(&mut self, call: impl Into<Call>, operands: &[Value]) -> Value {
+        let call = call.into();
         let result = call.signature.result;
         self.push(Op::Call(Arc::new(call)), result, operands)
     }
 
     /// Ends the current block. Set [`Builder::block`] before appending more.
+    #[doc(hidden)]
     pub fn terminate(&mut self, terminator: Terminator) {
         let block = &mut self.function.blocks[self.block];
         block.terminator = terminator;
         block.location = self.location;
+    }
+
+    /// Ends the current block with a return.
+    pub fn return_value(&mut self, value: Option<Value>) {
+        self.terminate(Terminator::Return(value));
     }
 
     /// Ends the current block with a jump.

@@ -21,14 +21,17 @@ define_id! {
 }
 define_id! {
     /// A piece of the stack frame.
+    #[doc(hidden)]
     Slot
 }
 
 /// The arguments of a node or an edge.
+#[doc(hidden)]
 pub type Args = SmallVec<[Value; 4]>;
 
 /// An instruction, a block parameter or a constant.
 #[derive(Clone, Debug, PartialEq)]
+#[doc(hidden)]
 pub struct Node {
     pub op: Op,
     /// The type of the result, if there is one.
@@ -39,6 +42,7 @@ pub struct Node {
 
 /// The extent of a stack slot, whose contents start unspecified.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[doc(hidden)]
 pub struct SlotData {
     pub size: u32,
     /// A power of two, at most 16.
@@ -47,6 +51,7 @@ pub struct SlotData {
 
 /// A transfer to a block, with a value for each of its parameters.
 #[derive(Clone, Debug, PartialEq)]
+#[doc(hidden)]
 pub struct Edge {
     pub target: Block,
     pub args: Args,
@@ -66,6 +71,7 @@ impl From<Block> for Edge {
 
 /// How a block ends.
 #[derive(Clone, Debug, PartialEq)]
+#[doc(hidden)]
 pub enum Terminator {
     Jump(Edge),
     /// Takes the first edge if the integer is not zero, else the second.
@@ -166,6 +172,7 @@ impl Terminator {
 
 /// The contents of a basic block.
 #[derive(Clone, Debug, PartialEq)]
+#[doc(hidden)]
 pub struct BlockData {
     pub params: Vec<Value>,
     pub body: Vec<Value>,
@@ -176,6 +183,7 @@ pub struct BlockData {
 
 /// What the source says about inlining a function.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[doc(hidden)]
 pub enum Inlining {
     Never,
     #[default]
@@ -188,16 +196,24 @@ pub enum Inlining {
 /// The code of one function.
 #[derive(Clone, Debug)]
 pub struct Function {
+    #[doc(hidden)]
     pub signature: Signature,
+    #[doc(hidden)]
     pub nodes: Table<Value, Node>,
     /// The first block is the entry. It has the signature's parameters, and no edge leads to it.
+    #[doc(hidden)]
     pub blocks: Table<Block, BlockData>,
+    #[doc(hidden)]
     pub slots: Table<Slot, SlotData>,
+    #[doc(hidden)]
     pub inlining: Inlining,
     /// The least alignment of the code, a power of two.
+    #[doc(hidden)]
     pub align: u32,
     /// The name that a debugger shows, where it is not the symbol's.
+    #[doc(hidden)]
     pub source_name: Option<String>,
+    #[doc(hidden)]
     pub location: Location,
     constants: FxHashMap<(Op, Type), Value>,
 }
@@ -229,7 +245,12 @@ impl Function {
         Block::from_index(0)
     }
 
-    /// Adds an empty block that ends in [`Terminator::Unreachable`].
+    /// The function's parameters.
+    pub fn params(&self) -> &[Value] {
+        &self.blocks[self.entry()].params
+    }
+
+    /// Adds an empty block, which must not be reached until it has been given an end.
     pub fn add_block(&mut self) -> Block {
         self.blocks.push(BlockData {
             params: Vec::new(),
@@ -246,13 +267,14 @@ impl Function {
         value
     }
 
-    /// Adds a stack slot and returns its address.
+    /// Adds a stack slot and returns its address. `align` is a power of two, at most 16.
     pub fn add_slot(&mut self, size: u32, align: u32) -> Value {
         let slot = self.slots.push(SlotData { size, align });
         self.constant(Op::Slot(slot), Type::I64)
     }
 
     /// The one value for a constant operation, so that equal constants are equal values.
+    #[doc(hidden)]
     pub fn constant(&mut self, op: Op, ty: Type) -> Value {
         debug_assert!(op.is_constant());
         let op = match (op, ty) {
@@ -277,6 +299,7 @@ impl Function {
     }
 
     /// The value of an integer constant, sign-extended.
+    #[doc(hidden)]
     pub fn as_int(&self, value: Value) -> Option<i64> {
         match self.nodes[value] {
             Node {

@@ -10,6 +10,7 @@ impl Module {
     /// Adds the symbols of a library module that has no constructors or destructors. A global name
     /// that both have is one symbol, and this module's definition of it wins. Local symbols are
     /// renamed where they clash. The library's source locations are dropped.
+    #[doc(hidden)]
     pub fn absorb(&mut self, mut library: Module) {
         let mut named: FxHashMap<String, SymbolId> = self
             .symbols

@@ -1,6 +1,6 @@
 //! The intermediate representation: target-neutral SSA with block parameters.
 //!
-//! A [`Module`] holds symbols; a [`Function`] holds blocks of [`Node`]s. A node and the value
+//! A [`Module`] holds symbols; a [`Function`] holds blocks of nodes. A node and the value
 //! that it computes share one name, a [`Value`]. Constants and the addresses of symbols and stack
 //! slots belong to no block: they may be used anywhere, and are materialised at each use.
 

@@ -10,6 +10,7 @@ define_id! {
 
 /// A place in the source, for line tables and errors.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[doc(hidden)]
 pub struct Location {
     /// An index into [`Module::files`].
     pub file: u32,
@@ -24,6 +25,7 @@ impl Location {
 
 /// Who can refer to a symbol.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[doc(hidden)]
 pub enum Linkage {
     /// Only this module. The definition is dropped when nothing reachable refers to it.
     Local,
@@ -38,6 +40,7 @@ pub enum Linkage {
 
 /// How far beyond its shared object or program a symbol is seen.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[doc(hidden)]
 pub enum Visibility {
     #[default]
     Default,
@@ -47,6 +50,7 @@ pub enum Visibility {
 
 /// Eight bytes of data that hold a symbol's address plus an addend.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[doc(hidden)]
 pub struct Relocation {
     pub offset: u64,
     pub symbol: SymbolId,
@@ -55,6 +59,7 @@ pub struct Relocation {
 
 /// A variable or a constant.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[doc(hidden)]
 pub struct Data {
     pub size: u64,
     pub align: u32,
@@ -67,6 +72,7 @@ pub struct Data {
 
 /// What a symbol names.
 #[derive(Clone, Debug)]
+#[doc(hidden)]
 pub enum Definition {
     /// Something in another module.
     External,
@@ -80,6 +86,7 @@ pub enum Definition {
 
 /// A named function or piece of data.
 #[derive(Clone, Debug)]
+#[doc(hidden)]
 pub struct Symbol {
     /// Unique in the module. A local name that starts with `.L` stays out of the symbol table.
     pub name: String,
@@ -110,18 +117,36 @@ impl Symbol {
 
 /// A function that runs before or after `main`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[doc(hidden)]
 pub struct Initialiser {
     pub function: SymbolId,
     /// Constructors run from low to high, then those with none; destructors in reverse.
     pub priority: Option<u16>,
 }
 
-/// One translation unit.
+/// One translation unit. It displays as the text that [`parse`](super::parse) reads.
 #[derive(Clone, Debug, Default)]
+#[non_exhaustive]
 pub struct Module {
+    #[doc(hidden)]
     pub symbols: Table<SymbolId, Symbol>,
+    #[doc(hidden)]
     pub constructors: Vec<Initialiser>,
+    #[doc(hidden)]
     pub destructors: Vec<Initialiser>,
     /// The paths of the source files, the main one first.
+    #[doc(hidden)]
     pub files: Vec<String>,
+}
+
+impl Module {
+    /// Adds a global symbol, which is external until it is defined. The name must be new.
+    pub fn declare(&mut self, name: impl Into<String>) -> SymbolId {
+        self.symbols.push(Symbol::new(name, Linkage::Global))
+    }
+
+    /// Makes `symbol` name this function.
+    pub fn define(&mut self, symbol: SymbolId, function: Function) {
+        self.symbols[symbol].definition = Definition::Function(Box::new(function));
+    }
 }

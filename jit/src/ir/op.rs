@@ -9,10 +9,15 @@ use super::{Param, Signature, Slot, SymbolId};
 
 /// The type of a value. Narrower integers exist only in memory, wider ones not at all.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum Type {
+    /// A 32-bit integer.
     I32,
+    /// A 64-bit integer, or an address.
     I64,
+    /// IEEE binary32.
     F32,
+    /// IEEE binary64.
     F64,
     /// The x87 format, in 16 bytes of memory. Only x86-64 has it.
     F80,
@@ -38,6 +43,7 @@ impl Type {
 
 /// How a load or store touches memory. No alignment is assumed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[doc(hidden)]
 pub struct Access {
     /// The size of the value's type or, for an integer, any smaller power of two.
     pub bytes: u8,
@@ -60,15 +66,19 @@ impl Access {
 
 /// Operations on one value. The result has the argument's type unless the comment says otherwise.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum UnaryOp {
     /// Integers and floats.
     Neg,
+    /// Flips every bit.
     Not,
     /// Unspecified for zero.
     LeadingZeros,
     /// Unspecified for zero.
     TrailingZeros,
+    /// The number of bits that are set.
     CountOnes,
+    /// Reverses the order of the bytes.
     SwapBytes,
     /// Floats only.
     Abs,
@@ -96,6 +106,7 @@ pub enum UnaryOp {
 
 /// Operations on two values of the result's type.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum BinaryOp {
     /// Integers and floats.
     Add,
@@ -105,21 +116,29 @@ pub enum BinaryOp {
     Mul,
     /// Signed integers and floats. Like the next three, it may trap on integers.
     Div,
+    /// The signed remainder, which has the sign of the dividend.
     Rem,
+    /// The unsigned quotient.
     UnsignedDiv,
+    /// The unsigned remainder.
     UnsignedRem,
     /// The high half of the signed product; `I64` only.
     MulHigh,
     /// The high half of the unsigned product; `I64` only.
     UnsignedMulHigh,
+    /// Bitwise.
     And,
+    /// Bitwise.
     Or,
+    /// Bitwise.
     Xor,
     /// The count, here and below, has either integer type and is taken modulo the width.
     ShiftLeft,
     /// Copies the sign.
     ShiftRight,
+    /// Shifts zeros in.
     UnsignedShiftRight,
+    /// The bits that leave at the top enter at the bottom.
     RotateLeft,
 }
 
@@ -127,22 +146,33 @@ pub enum BinaryOp {
 ///
 /// The first six apply to signed integers and to floats, where only `NotEqual` holds of a NaN.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum Condition {
+    /// `==`
     Equal,
+    /// `!=`
     NotEqual,
+    /// `<`
     Less,
+    /// `<=`
     LessEqual,
+    /// `>`
     Greater,
+    /// `>=`
     GreaterEqual,
+    /// `<` of unsigned integers.
     Below,
+    /// `<=` of unsigned integers.
     BelowEqual,
+    /// `>` of unsigned integers.
     Above,
+    /// `>=` of unsigned integers.
     AboveEqual,
 }
 
 impl Condition {
     /// The condition that holds exactly when this one does not. Valid for integers only.
-    pub fn negated(self) -> Condition {
+    pub(crate) fn negated(self) -> Condition {
         use Condition::*;
         match self {
             Equal => NotEqual,
@@ -158,8 +188,20 @@ impl Condition {
         }
     }
 
+    /// The same test of integers that are taken to have no sign.
+    pub(crate) fn unsigned(self) -> Condition {
+        use Condition::*;
+        match self {
+            Less => Below,
+            LessEqual => BelowEqual,
+            Greater => Above,
+            GreaterEqual => AboveEqual,
+            other => other,
+        }
+    }
+
     /// The same test with its operands exchanged.
-    pub fn swapped(self) -> Condition {
+    pub(crate) fn swapped(self) -> Condition {
         use Condition::*;
         match self {
             Equal | NotEqual => self,
@@ -177,6 +219,7 @@ impl Condition {
 
 /// An integer operation whose overflow can be tested.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[doc(hidden)]
 pub enum Overflow {
     Add,
     Sub,
@@ -188,6 +231,7 @@ pub enum Overflow {
 
 /// Sequentially consistent operations on aligned integers. Results are zero-extended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[doc(hidden)]
 pub enum AtomicOp {
     /// `address`.
     Load,
@@ -201,6 +245,7 @@ pub enum AtomicOp {
 
 /// What a call site knows about its callee.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[doc(hidden)]
 pub struct Call {
     /// One parameter per argument, variadic ones included. In a faulty or old-style C program it
     /// may differ from the signature of the function called.
@@ -209,11 +254,22 @@ pub struct Call {
     pub returns_twice: bool,
 }
 
+impl From<Signature> for Call {
+    fn from(signature: Signature) -> Call {
+        Call {
+            signature,
+            returns_twice: false,
+        }
+    }
+}
+
 /// The most slots that [`Op::Lend`] takes.
+#[doc(hidden)]
 pub const MOST_LENT: usize = 5;
 
 /// What a [`Node`](super::Node) does.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[doc(hidden)]
 pub enum Op {
     /// An integer, sign-extended from its type, or a float's bits, zero-extended. The only
     /// constant of type `F80` or `F128` is zero; others are loaded from data.
@@ -296,7 +352,7 @@ impl Op {
 
     /// Whether the result depends on the arguments alone. Integer division is pure, yet may trap:
     /// it can be removed or reused, but not run where the program would not have run it.
-    pub fn is_pure(&self) -> bool {
+    pub(crate) fn is_pure(&self) -> bool {
         self.is_constant()
             || matches!(
                 self,
@@ -309,8 +365,12 @@ impl Op {
             )
     }
 
+    pub(crate) fn returns_twice(&self) -> bool {
+        matches!(self, Op::Call(call) if call.returns_twice)
+    }
+
     /// Whether the node must stay even if nothing uses its value.
-    pub fn has_effect(&self) -> bool {
+    pub(crate) fn has_effect(&self) -> bool {
         match self {
             Op::Load(access) => access.volatile,
             Op::Param | Op::SaveStack | Op::FrameAddress | Op::ReturnAddress => false,

@@ -9,6 +9,7 @@ use super::Type;
 
 /// A scalar inside an aggregate.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[doc(hidden)]
 pub struct Leaf {
     pub offset: u32,
     pub bytes: u32,
@@ -18,6 +19,7 @@ pub struct Leaf {
 
 /// The layout of a struct, a union, a complex number or a 128-bit integer.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[doc(hidden)]
 pub struct Shape {
     /// May be zero.
     pub size: u64,
@@ -37,6 +39,7 @@ impl Shape {
 
 /// One parameter, which is one argument of a call and one parameter of the entry block.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[doc(hidden)]
 pub enum Param {
     /// A scalar. The front end extends narrow integers, and does not trust others to.
     Scalar(Type),
@@ -65,9 +68,23 @@ impl Param {
 /// How a function is called, under the target's C convention.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Signature {
+    #[doc(hidden)]
     pub params: Vec<Param>,
     /// The scalar result.
+    #[doc(hidden)]
     pub result: Option<Type>,
     /// The function takes, or at a call site may take, more arguments than it names.
+    #[doc(hidden)]
     pub variadic: bool,
+}
+
+impl Signature {
+    /// A function of scalars.
+    pub fn new(params: &[Type], result: Option<Type>) -> Signature {
+        Signature {
+            params: params.iter().copied().map(Param::Scalar).collect(),
+            result,
+            variadic: false,
+        }
+    }
 }

@@ -4,6 +4,7 @@ use std::marker::PhantomData;
 use std::ops::{Index, IndexMut};
 
 /// A typed index into a [`Table`].
+#[doc(hidden)]
 pub trait Id: Copy {
     /// The id of the entry at `index`.
     fn from_index(index: usize) -> Self;
@@ -33,6 +34,7 @@ pub(crate) use define_id;
 
 /// A vector that only ids of type `K` can index.
 #[derive(Clone, Debug, PartialEq)]
+#[doc(hidden)]
 pub struct Table<K, V> {
     entries: Vec<V>,
     key: PhantomData<K>,

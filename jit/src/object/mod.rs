@@ -7,10 +7,7 @@ mod data;
 mod dwarf;
 mod elf;
 mod image;
-mod library;
 mod listing;
-mod pages;
-mod relocate;
 
 use gimli::write::CallFrameInstruction;
 use object::elf::RelocationType;

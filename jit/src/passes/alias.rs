@@ -64,7 +64,7 @@ pub(super) struct Aliases<'a> {
 }
 
 /// The symbol that an alias finally names.
-pub(super) fn resolve_alias(module: &Module, mut symbol: SymbolId) -> SymbolId {
+fn resolve_alias(module: &Module, mut symbol: SymbolId) -> SymbolId {
     while let Definition::Alias(target) = module.symbols[symbol].definition {
         symbol = target;
     }

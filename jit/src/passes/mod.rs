@@ -95,6 +95,7 @@ const INLINING_ROUNDS: usize = 3;
 
 /// How hard to optimise.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
 pub enum Level {
     /// Only what the source demands: forced inlining, and dropping what cannot be reached.
     #[default]
@@ -107,13 +108,16 @@ pub enum Level {
 
 /// What [`optimise`] may do, and what it reports.
 #[derive(Clone, Debug, Default)]
+#[non_exhaustive]
 pub struct OptimiseOptions {
+    /// `O0` by default. A [`Level`] also converts into options.
     pub level: Level,
     /// Another module's definition may replace a global one of default visibility (`-fPIC`).
     pub interposable: bool,
     /// Runs the verifier on the input and after each pass, and panics if it objects.
     pub verify: bool,
     /// Prints each function on standard error after the pass of this name, or after `all`.
+    #[doc(hidden)]
     pub dump_after: Option<String>,
 }
 
@@ -138,8 +142,11 @@ impl From<Level> for OptimiseOptions {
     }
 }
 
-/// Optimises a valid module in place. Symbols keep their ids: a dropped definition becomes
-/// [`Definition::External`], and nothing refers to it.
+/// Optimises a module in place. Symbols keep their ids: one whose definition is dropped becomes
+/// external, and nothing refers to it.
+///
+/// # Panics
+/// It may, if the module does not pass [`verify`].
 pub fn optimise(module: &mut Module, options: &OptimiseOptions) {
     if options.verify
         && let Err(error) = verify(module)
@@ -150,11 +157,7 @@ pub fn optimise(module: &mut Module, options: &OptimiseOptions) {
     let mut inliner = Inliner::new(module, graph.mentions);
     for &symbol in &graph.order {
         with_function(module, symbol, |function, module| {
-            let context = &Context {
-                module,
-                symbol,
-                options,
-            };
+            let context = &Context::new(module, symbol, options);
             let mut budget = inliner.begin(symbol, function, module);
             let clean_after = |inlined: bool, function: &mut Function| {
                 if inlined {
@@ -180,34 +183,21 @@ pub fn optimise(module: &mut Module, options: &OptimiseOptions) {
     }
     for &symbol in &graph.order {
         with_function(module, symbol, |function, module| {
-            Context {
-                module,
-                symbol,
-                options,
-            }
-            .run(FINISH, function);
+            Context::new(module, symbol, options).run(FINISH, function);
             tables::run(function, module);
-            Context {
-                module,
-                symbol,
-                options,
-            }
-            .report("tables", function);
+            Context::new(module, symbol, options).report("tables", function);
         });
     }
     symbols::drop_unneeded(module);
 }
 
-/// Like [`optimise`], in two thirds of the time, for a front end that does its own inlining and keeps its
-/// variables out of memory.
+/// Like [`optimise`], in two thirds of the time, for a front end that does its own inlining and
+/// keeps its variables out of memory.
+#[doc(hidden)]
 pub fn optimise_quickly(module: &mut Module, options: &OptimiseOptions) {
     for symbol in module.symbols.ids() {
         with_function(module, symbol, |function, module| {
-            let context = Context {
-                module,
-                symbol,
-                options,
-            };
+            let context = Context::new(module, symbol, options);
             context.report("input", function);
             context.run(QUICK, function);
         });
@@ -239,7 +229,15 @@ struct Context<'a> {
     options: &'a OptimiseOptions,
 }
 
-impl Context<'_> {
+impl<'a> Context<'a> {
+    fn new(module: &'a Module, symbol: SymbolId, options: &'a OptimiseOptions) -> Self {
+        Context {
+            module,
+            symbol,
+            options,
+        }
+    }
+
     fn run(&self, passes: &[Pass], function: &mut Function) {
         let minimal = self.options.level == Level::O0;
         for (name, pass) in if minimal { MINIMAL } else { passes } {

@@ -11,10 +11,6 @@ use super::edit::Cursor;
 use crate::analysis::Cfg;
 use crate::ir::{Block, Function, Op, Slot, Table, Terminator, Type};
 
-fn returns_twice(op: &Op) -> bool {
-    matches!(op, Op::Call(call) if call.returns_twice)
-}
-
 pub(super) fn is_checkpoint(function: &Function, block: Block) -> bool {
     matches!(
         function.blocks[block].terminator,
@@ -28,7 +24,7 @@ pub(super) fn is_reentered(function: &Function) -> bool {
             || data
                 .body
                 .iter()
-                .any(|&value| returns_twice(&function.nodes[value].op))
+                .any(|&value| function.nodes[value].op.returns_twice())
     })
 }
 
@@ -65,7 +61,7 @@ pub(super) fn pin(function: &mut Function, context: &Context) {
         reentries[block] = is_checkpoint(function, block);
         let mut after_call = false;
         for &value in &function.blocks[block].body {
-            after_call |= returns_twice(&function.nodes[value].op);
+            after_call |= function.nodes[value].op.returns_twice();
             if let Some((slot, _)) = private(aliases.reads(function, value)) {
                 pinned[slot] |= after_call;
                 if uses[slot].writers.last() != Some(&block) {

@@ -8,7 +8,7 @@ use super::encode::{Alu, LEA, MOV_FROM_RM, MOV_TO_RM, PLAIN, Rm};
 use super::operand::Operand;
 use super::{Emitter, R11, RBP, RSP, Selector, X64, x64};
 use crate::abi::integer_register;
-use crate::codegen::{CallSite, Machine};
+use crate::codegen::{CallSite, Control, Machine};
 use crate::ir::{Op, Type, Value};
 use crate::object::Reference;
 
@@ -17,16 +17,8 @@ const INDIRECT: u32 = 0xff;
 const CALL: u8 = 2;
 const JUMP: u8 = 4;
 
-impl Selector<'_, '_> {
-    /// How many of these results travel on the x87's stack.
-    fn x87_results(&self, results: &[(Value, PReg)]) -> u8 {
-        results
-            .iter()
-            .filter(|&&(value, _)| self.ty(value) == Type::F80)
-            .count() as u8
-    }
-
-    pub(super) fn call(&mut self, operands: &[Value], site: &CallSite, tail: bool) {
+impl Control for Selector<'_, '_> {
+    fn call(&mut self, operands: &[Value], site: &CallSite, tail: bool) {
         let callee = match *self.op(operands[0]) {
             Op::Symbol(symbol, 0) => Ok(Reference::to(symbol)),
             _ => Err(self.source_operand(operands[0])),
@@ -44,11 +36,8 @@ impl Selector<'_, '_> {
         });
     }
 
-    pub(super) fn return_values(&mut self, results: &[(Value, PReg)]) {
+    fn return_values(&mut self, results: &[(Value, PReg)]) {
         let x87_results = self.x87_results(results);
-        for &(value, register) in results {
-            self.read_from(value, register);
-        }
         self.emit(move |e| {
             for register in (0..x87_results).rev() {
                 e.x87_push(Type::F80, register);
@@ -58,7 +47,7 @@ impl Selector<'_, '_> {
         });
     }
 
-    pub(super) fn switch(&mut self, index: Value, cases: Vec<(i64, usize)>) {
+    fn switch(&mut self, index: Value, cases: Vec<(i64, usize)>) {
         let (table, target) = (self.scratch(), self.scratch());
         let index = self.read(index);
         self.emit(move |e| {
@@ -82,7 +71,7 @@ impl Selector<'_, '_> {
         });
     }
 
-    pub(super) fn indirect_jump(&mut self, address: Value) {
+    fn indirect_jump(&mut self, address: Value) {
         let address = self.source_operand(address);
         self.emit(move |e| {
             let address = e.resolve(address);
@@ -90,7 +79,7 @@ impl Selector<'_, '_> {
         });
     }
 
-    pub(super) fn checkpoint(&mut self, address: Value) {
+    fn checkpoint(&mut self, address: Value) {
         let (address, resume) = (self.read(address), self.scratch());
         self.emit(move |e| {
             let (address, resume) = (e.register(address), e.register(resume));
@@ -103,7 +92,7 @@ impl Selector<'_, '_> {
         });
     }
 
-    pub(super) fn unwind(&mut self, address: Value) {
+    fn unwind(&mut self, address: Value) {
         self.read_from(address, integer_register(super::RAX));
         self.emit(|e| {
             x64!(e
@@ -113,6 +102,20 @@ impl Selector<'_, '_> {
                 ; jmp rcx
             );
         });
+    }
+
+    fn trap(&mut self) {
+        self.emit(|e| x64!(e; ud2));
+    }
+}
+
+impl Selector<'_, '_> {
+    /// How many of these results travel on the x87's stack.
+    fn x87_results(&self, results: &[(Value, PReg)]) -> u8 {
+        results
+            .iter()
+            .filter(|&&(value, _)| self.ty(value) == Type::F80)
+            .count() as u8
     }
 }
 

@@ -1,10 +1,10 @@
-//! Conditions: the instructions that set the flags, and those that use them without branching.
+//! Conditions: the instructions that set the flags, and those that use them.
 
 use super::encode::{Alu, PLAIN, Rm};
 use super::integer::{GROUP_3, MUL};
 use super::operand::Operand;
 use super::{Emitter, RAX, Selector};
-use crate::codegen::Test;
+use crate::codegen::{Conditions, Test};
 use crate::ir::{BinaryOp, Condition, Op, Overflow, Type, Value};
 
 // The processor's condition codes. Flipping the last bit negates one.
@@ -39,19 +39,39 @@ fn integer_test(condition: Condition) -> Test {
     }
 }
 
-fn unsigned(condition: Condition) -> Condition {
-    match condition {
-        Condition::Less => Condition::Below,
-        Condition::LessEqual => Condition::BelowEqual,
-        Condition::Greater => Condition::Above,
-        Condition::GreaterEqual => Condition::AboveEqual,
-        other => other,
+impl Conditions for Selector<'_, '_> {
+    fn truth_value(&mut self, result: Value) {
+        let test = self.test(result);
+        self.set_if(test, result);
+    }
+
+    fn conditional_move(&mut self, result: Value, condition: Value, yes: Value, no: Value) {
+        // Constants are made first, as that may change the flags.
+        let swap = self.dies_here(yes) && !self.dies_here(no);
+        let (mut yes, mut no) = (self.in_register(yes), self.in_register(no));
+        let mut test = self.test(condition);
+        if matches!(test, FLOAT_EQUAL | FLOAT_UNEQUAL) {
+            let truth = self.fresh(Type::I32);
+            self.set_if(test, truth);
+            test = self.test_nonzero(truth);
+        }
+        if swap {
+            (yes, no, test) = (no, yes, negate(test));
+        }
+        let size = self.size(result);
+        let (yes, result) = (self.read_anywhere(yes), self.update(result, no));
+        self.emit(move |e| e.op_on(size, 0x0f_40 + test.0, result, Operand::Allocated(yes)));
+    }
+
+    fn branch(&mut self, condition: Value) {
+        let test = self.test(condition);
+        self.emit(move |e| e.choose_successor(test));
     }
 }
 
 impl Selector<'_, '_> {
     /// Sets the flags so that the test holds if `condition` is not zero.
-    pub(super) fn test(&mut self, condition: Value) -> Test {
+    fn test(&mut self, condition: Value) -> Test {
         if let Some((condition, left, right)) = self.as_comparison(condition) {
             return self.compare(condition, left, right);
         }
@@ -108,7 +128,7 @@ impl Selector<'_, '_> {
                 condition = if access.signed {
                     condition
                 } else {
-                    unsigned(condition)
+                    condition.unsigned()
                 };
                 self.memory(address)
             }
@@ -205,12 +225,6 @@ impl Selector<'_, '_> {
         }
     }
 
-    /// Computes a `Compare` or an `Overflows` as 0 or 1.
-    pub(super) fn truth_value(&mut self, result: Value) {
-        let test = self.test(result);
-        self.set_if(test, result);
-    }
-
     fn set_if(&mut self, test: Test, result: Value) {
         let other = matches!(test, FLOAT_EQUAL | FLOAT_UNEQUAL).then(|| self.scratch());
         let result = self.write(result);
@@ -233,30 +247,6 @@ impl Selector<'_, '_> {
             }
             e.extend_into(PLAIN, result, Rm::Register(result), 1, false);
         });
-    }
-
-    pub(super) fn conditional_move(
-        &mut self,
-        result: Value,
-        condition: Value,
-        yes: Value,
-        no: Value,
-    ) {
-        // Constants are made first, as that may change the flags.
-        let swap = self.dies_here(yes) && !self.dies_here(no);
-        let (mut yes, mut no) = (self.in_register(yes), self.in_register(no));
-        let mut test = self.test(condition);
-        if matches!(test, FLOAT_EQUAL | FLOAT_UNEQUAL) {
-            let truth = self.fresh(Type::I32);
-            self.set_if(test, truth);
-            test = self.test_nonzero(truth);
-        }
-        if swap {
-            (yes, no, test) = (no, yes, negate(test));
-        }
-        let size = self.size(result);
-        let (yes, result) = (self.read_anywhere(yes), self.update(result, no));
-        self.emit(move |e| e.op_on(size, 0x0f_40 + test.0, result, Operand::Allocated(yes)));
     }
 }
 

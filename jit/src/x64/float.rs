@@ -9,7 +9,7 @@ use super::encode::{MOV_FROM_RM, MOV_TO_RM, MOVUPS_FROM_RM, MOVUPS_TO_RM, PLAIN,
 use super::flags::{ABOVE, ABOVE_EQUAL, FLOAT_EQUAL, FLOAT_UNEQUAL};
 use super::operand::Operand;
 use super::{Emitter, RSP, Selector, x64};
-use crate::codegen::{Handle, Test};
+use crate::codegen::{Floats, Handle, Test};
 use crate::ir::{BinaryOp, Condition, Type, UnaryOp, Value};
 
 const ANDPS: u32 = 0x0f_54;
@@ -31,8 +31,8 @@ enum X87Source {
     Memory(Type, Operand),
 }
 
-impl Selector<'_, '_> {
-    pub(super) fn float_constant(&mut self, result: Value, bits: i64) {
+impl Floats for Selector<'_, '_> {
+    fn float_constant(&mut self, result: Value, bits: i64) {
         let (ty, result) = (self.ty(result), self.write(result));
         self.emit(move |e| match bits {
             0 => e.clear_float(result),
@@ -45,7 +45,7 @@ impl Selector<'_, '_> {
         });
     }
 
-    pub(super) fn float_unary(&mut self, op: UnaryOp, result: Value, value: Value) {
+    fn float_unary(&mut self, op: UnaryOp, result: Value, value: Value) {
         let (ty, from) = (self.ty(result), self.ty(value));
         if ty == Type::F80 || from == Type::F80 {
             let (value, result) = (self.x87_source(value), self.write(result));
@@ -111,7 +111,7 @@ impl Selector<'_, '_> {
         }
     }
 
-    pub(super) fn float_binary(&mut self, op: BinaryOp, result: Value, left: Value, right: Value) {
+    fn float_binary(&mut self, op: BinaryOp, result: Value, left: Value, right: Value) {
         let ty = self.ty(result);
         if ty == Type::F80 {
             let (left, right, result) = (
@@ -140,7 +140,9 @@ impl Selector<'_, '_> {
         let (right, result) = (self.source_operand(right), self.update(result, left));
         self.emit(move |e| e.op_on(PLAIN, scalar(ty, opcode), result, right));
     }
+}
 
+impl Selector<'_, '_> {
     pub(super) fn compare_floats(
         &mut self,
         condition: Condition,

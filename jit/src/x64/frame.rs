@@ -6,7 +6,7 @@ use super::encode::{Alu, LEA, PLAIN, Rm};
 use super::flags::{BELOW_EQUAL, NOT_EQUAL};
 use super::{Emitter, R11, RBP, RSP, Selector, X64, x64};
 use crate::abi::integer_register;
-use crate::codegen::{Frame, Machine, PROBE_INTERVAL};
+use crate::codegen::{Frame, Machine, PROBE_INTERVAL, Stack};
 use crate::ir::Value;
 
 const PUSH: u32 = 0x50;
@@ -69,18 +69,18 @@ impl Emitter<'_> {
     }
 }
 
-impl Selector<'_, '_> {
-    pub(super) fn read_pointer(&mut self, result: Value, pointer: u8) {
+impl Stack for Selector<'_, '_> {
+    fn read_pointer(&mut self, result: Value, pointer: u8) {
         let result = self.write(result);
         self.emit(move |e| e.mov(e.register(result), pointer));
     }
 
-    pub(super) fn restore_stack(&mut self, saved: Value) {
+    fn restore_stack(&mut self, saved: Value) {
         let saved = self.read(saved);
         self.emit(move |e| e.mov(RSP, e.register(saved)));
     }
 
-    pub(super) fn alloca(&mut self, result: Value, bytes: Value) {
+    fn alloca(&mut self, result: Value, bytes: Value) {
         let result = self.update(result, bytes);
         self.emit(move |e| {
             let (register, remaining) = (e.register(result), e.direct(result));

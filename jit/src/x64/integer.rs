@@ -6,6 +6,7 @@ use super::encode::{Alu, LEA, Rm};
 use super::operand::Operand;
 use super::{Emitter, RAX, RCX, RDX, Selector, x64};
 use crate::abi::integer_register;
+use crate::codegen::{Integers, Memory};
 use crate::ir::{BinaryOp, Op, UnaryOp, Value};
 
 /// The opcode of `test`, `not`, `neg`, `mul`, `imul`, `div` and `idiv`, which extend it.
@@ -24,8 +25,8 @@ pub(super) fn alu_for(op: BinaryOp) -> Option<Alu> {
     }
 }
 
-impl Selector<'_, '_> {
-    pub(super) fn integer_constant(&mut self, result: Value, bits: i64) {
+impl Integers for Selector<'_, '_> {
+    fn integer_constant(&mut self, result: Value, bits: i64) {
         let bits = if self.size(result) == 4 {
             i64::from(bits as u32)
         } else {
@@ -48,7 +49,7 @@ impl Selector<'_, '_> {
         });
     }
 
-    pub(super) fn unary(&mut self, op: UnaryOp, result: Value, value: Value) {
+    fn unary(&mut self, op: UnaryOp, result: Value, value: Value) {
         let size = self.size(result);
         match op {
             UnaryOp::SignExtend(bytes) => self.extend(result, value, bytes, true),
@@ -78,29 +79,7 @@ impl Selector<'_, '_> {
         }
     }
 
-    fn extend(&mut self, result: Value, value: Value, bytes: u8, signed: bool) {
-        match self.private_load(value) {
-            Some((mut access, address)) if access.bytes >= bytes || (signed && access.signed) => {
-                (access.bytes, access.signed) = (access.bytes.min(bytes), signed);
-                self.load(result, access, address);
-            }
-            _ => {
-                let (size, value) = (self.size(result), self.low_bytes(value, bytes));
-                let (value, result) = (self.read_anywhere(value), self.write(result));
-                self.emit(move |e| {
-                    e.extend_into(
-                        size,
-                        e.register(result),
-                        e.storage(value).into(),
-                        bytes,
-                        signed,
-                    )
-                });
-            }
-        }
-    }
-
-    pub(super) fn binary(&mut self, op: BinaryOp, result: Value, left: Value, right: Value) {
+    fn binary(&mut self, op: BinaryOp, result: Value, left: Value, right: Value) {
         use BinaryOp::*;
         match (op, self.as_int(right)) {
             (Add, _) => self.add(result, left, right),
@@ -125,6 +104,30 @@ impl Selector<'_, '_> {
             (ShiftLeft, _) => self.shift(4, result, left, right),
             (UnsignedShiftRight, _) => self.shift(5, result, left, right),
             (ShiftRight, _) => self.shift(7, result, left, right),
+        }
+    }
+}
+
+impl Selector<'_, '_> {
+    fn extend(&mut self, result: Value, value: Value, bytes: u8, signed: bool) {
+        match self.private_load(value) {
+            Some((mut access, address)) if access.bytes >= bytes || (signed && access.signed) => {
+                (access.bytes, access.signed) = (access.bytes.min(bytes), signed);
+                self.load(result, access, address);
+            }
+            _ => {
+                let (size, value) = (self.size(result), self.low_bytes(value, bytes));
+                let (value, result) = (self.read_anywhere(value), self.write(result));
+                self.emit(move |e| {
+                    e.extend_into(
+                        size,
+                        e.register(result),
+                        e.storage(value).into(),
+                        bytes,
+                        signed,
+                    )
+                });
+            }
         }
     }
 

@@ -6,18 +6,18 @@ use object::elf;
 use super::encode::{Alu, LEA, MOV_FROM_RM, MOV_TO_RM, MOVUPS_FROM_RM, MOVUPS_TO_RM, PLAIN, Rm};
 use super::float::scalar;
 use super::integer::alu_for;
-use super::operand::{LARGEST_SYMBOL_OFFSET, Operand};
-use super::{Emitter, RAX, Selector};
+use super::operand::Operand;
+use super::{Emitter, RAX, Selector, x64};
 use crate::abi::integer_register;
-use crate::codegen::{CallSite, Storage, TlsModel};
+use crate::codegen::{CallSite, Integers, LARGEST_SYMBOL_OFFSET, Memory, Storage, TlsModel};
 use crate::ir::{Access, AtomicOp, Op, SymbolId, Type, Value};
 use crate::object::Reference;
 
 const LOCK: u8 = 0xf0;
+const MOVAPS: u32 = 0x0f_28;
 
-impl Selector<'_, '_> {
-    /// The address of a slot or a symbol.
-    pub(super) fn address_constant(&mut self, result: Value, constant: Value, offset: i64) {
+impl Memory for Selector<'_, '_> {
+    fn address_constant(&mut self, result: Value, constant: Value, offset: i64) {
         let Op::Symbol(symbol, addend) = *self.op(constant) else {
             let address = self.based(constant, None, offset);
             return self.load_address(result, address);
@@ -54,7 +54,7 @@ impl Selector<'_, '_> {
         }
     }
 
-    pub(super) fn thread_local(&mut self, result: Value, symbol: SymbolId) {
+    fn thread_local(&mut self, result: Value, symbol: SymbolId) {
         let (model, reference) = (self.symbols.tls_model(symbol), Reference::to(symbol));
         if model == TlsModel::Dynamic {
             let callee = Reference::to(self.symbols.library("__tls_get_addr"));
@@ -98,7 +98,7 @@ impl Selector<'_, '_> {
         });
     }
 
-    pub(super) fn load(&mut self, result: Value, access: Access, address: Value) {
+    fn load(&mut self, result: Value, access: Access, address: Value) {
         let (ty, size) = (self.ty(result), self.size(result));
         let (source, result) = (self.memory(address), self.write(result));
         self.emit(move |e| {
@@ -111,7 +111,7 @@ impl Selector<'_, '_> {
         });
     }
 
-    pub(super) fn store(&mut self, access: Access, address: Value, value: Value) {
+    fn store(&mut self, access: Access, address: Value, value: Value) {
         let (size, value) = (access.bytes, self.low_bytes(value, access.bytes));
         let ty = self.ty(value);
         let immediate = match *self.op(value) {
@@ -140,36 +140,7 @@ impl Selector<'_, '_> {
         }
     }
 
-    /// The operation and its other operand, if `value` is computed from what is at `address`.
-    fn as_update(&self, access: Access, address: Value, value: Value) -> Option<(Alu, Value)> {
-        let Op::Binary(op) = *self.op(value) else {
-            return None;
-        };
-        if access.volatile || self.ty(value).is_float() || !self.is_private(value) {
-            return None;
-        }
-        let (op, left, right) = (alu_for(op)?, self.arg(value, 0), self.arg(value, 1));
-        let is_old = |operand| self.foldable(operand, access.bytes) == Some(address);
-        if is_old(left) {
-            Some((op, right))
-        } else {
-            (op != Alu::Sub && is_old(right)).then_some((op, left))
-        }
-    }
-
-    fn update_memory(&mut self, op: Alu, size: u8, address: Value, operand: Value) {
-        let destination = self.memory(address);
-        let operand = self.immediate(operand).ok_or_else(|| self.read(operand));
-        self.emit(move |e| {
-            let destination = e.resolve(destination);
-            match operand {
-                Ok(immediate) => e.alu_with(op, size, destination, immediate),
-                Err(register) => e.alu_into(op, size, destination, e.register(register)),
-            }
-        });
-    }
-
-    pub(super) fn atomic(&mut self, op: AtomicOp, bytes: u8, result: Value, args: &[Value]) {
+    fn atomic(&mut self, op: AtomicOp, bytes: u8, result: Value, args: &[Value]) {
         if op == AtomicOp::Load {
             let access = Access {
                 bytes,
@@ -202,6 +173,41 @@ impl Selector<'_, '_> {
             }
         });
     }
+
+    fn fence(&mut self) {
+        self.emit(|e| x64!(e; mfence));
+    }
+}
+
+impl Selector<'_, '_> {
+    /// The operation and its other operand, if `value` is computed from what is at `address`.
+    fn as_update(&self, access: Access, address: Value, value: Value) -> Option<(Alu, Value)> {
+        let Op::Binary(op) = *self.op(value) else {
+            return None;
+        };
+        if access.volatile || self.ty(value).is_float() || !self.is_private(value) {
+            return None;
+        }
+        let (op, left, right) = (alu_for(op)?, self.arg(value, 0), self.arg(value, 1));
+        let is_old = |operand| self.foldable(operand, access.bytes) == Some(address);
+        if is_old(left) {
+            Some((op, right))
+        } else {
+            (op != Alu::Sub && is_old(right)).then_some((op, left))
+        }
+    }
+
+    fn update_memory(&mut self, op: Alu, size: u8, address: Value, operand: Value) {
+        let destination = self.memory(address);
+        let operand = self.immediate(operand).ok_or_else(|| self.read(operand));
+        self.emit(move |e| {
+            let destination = e.resolve(destination);
+            match operand {
+                Ok(immediate) => e.alu_with(op, size, destination, immediate),
+                Err(register) => e.alu_into(op, size, destination, e.register(register)),
+            }
+        });
+    }
 }
 
 impl Emitter<'_> {
@@ -213,8 +219,8 @@ impl Emitter<'_> {
         };
         match (from, to, float) {
             (Storage::Register(from), Storage::Register(to), true) => {
-                self.op(PLAIN, 0x0f_28, to, Rm::Register(from))
-            } // movaps
+                self.op(PLAIN, MOVAPS, to, Rm::Register(from))
+            }
             (_, Storage::Register(to), true) => {
                 self.op(PLAIN, scalar(spilled, MOVUPS_FROM_RM), to, from.into())
             }

@@ -16,8 +16,7 @@ mod operand;
 use regalloc2::{PReg, PRegSet, RegClass};
 
 use crate::abi::integer_register;
-use crate::codegen::{self, CallSite, Frame, Machine, Storage, Test, register_set};
-use crate::ir::{Node, Op, Terminator, Value};
+use crate::codegen::{self, Frame, Instructions, Machine, Storage, Test, register_set};
 
 pub(crate) struct X64;
 
@@ -49,59 +48,8 @@ impl Machine for X64 {
     const FRAME_POINTER: PReg = integer_register(RBP);
     const RETURN_ADDRESS_BYTES: u32 = 8;
 
-    fn select_constant(s: &mut Selector, result: Value, constant: Value, offset: i64) {
-        match *s.op(constant) {
-            Op::Const(bits) if s.ty(constant).is_float() => s.float_constant(result, bits),
-            Op::Const(bits) => s.integer_constant(result, bits),
-            _ => s.address_constant(result, constant, offset),
-        }
-    }
-
-    fn select_node(s: &mut Selector, value: Value, node: &Node) {
-        let args = &node.args;
-        let on_floats = || s.ty(value).is_float() || s.ty(args[0]).is_float();
-        match node.op {
-            Op::Unary(op) if on_floats() => s.float_unary(op, value, args[0]),
-            Op::Unary(op) => s.unary(op, value, args[0]),
-            Op::Binary(op) if on_floats() => s.float_binary(op, value, args[0], args[1]),
-            Op::Binary(op) => s.binary(op, value, args[0], args[1]),
-            Op::Compare(_) | Op::Overflows(_) => s.truth_value(value),
-            Op::Select => s.conditional_move(value, args[0], args[1], args[2]),
-            Op::ThreadLocal(symbol) => s.thread_local(value, symbol),
-            Op::Load(access) => s.load(value, access, args[0]),
-            Op::Store(access) => s.store(access, args[0], args[1]),
-            Op::Atomic(op, bytes) => s.atomic(op, bytes, value, args),
-            Op::Fence => s.emit(|e| x64!(e; mfence)),
-            Op::Alloca => s.alloca(value, args[0]),
-            Op::SaveStack => s.read_pointer(value, RSP),
-            Op::FrameAddress => s.read_pointer(value, RBP),
-            Op::RestoreStack => s.restore_stack(args[0]),
-            ref op => unreachable!("{op:?} is not legal"),
-        }
-    }
-
-    fn select_call(s: &mut Selector, operands: &[Value], site: &CallSite, tail: bool) {
-        s.call(operands, site, tail);
-    }
-
-    fn select_return(s: &mut Selector, results: &[(Value, PReg)]) {
-        s.return_values(results);
-    }
-
-    fn select_terminator(s: &mut Selector, terminator: &Terminator) {
-        match *terminator {
-            Terminator::Branch(condition, _) => {
-                let test = s.test(condition);
-                s.emit(move |e| e.choose_successor(test));
-            }
-            Terminator::Switch {
-                value, ref cases, ..
-            } => s.switch(value, cases.clone()),
-            Terminator::IndirectJump { address, .. } => s.indirect_jump(address),
-            Terminator::Checkpoint(address, _) => s.checkpoint(address),
-            Terminator::Unwind(address) => s.unwind(address),
-            _ => s.emit(|e| x64!(e; ud2)),
-        }
+    fn instructions<'s>(s: &'s mut Selector) -> &'s mut impl Instructions {
+        s
     }
 
     fn transfer(e: &mut Emitter, float: bool, from: Storage, to: Storage) {

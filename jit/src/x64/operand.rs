@@ -1,13 +1,10 @@
 //! Register-or-memory operands: chosen at selection, and resolved once registers are known.
 
 use super::encode::Rm;
-use super::{Emitter, RBP, RSP, Selector};
-use crate::codegen::{FrameBase, Handle, Storage};
+use super::{Emitter, Selector};
+use crate::codegen::{Handle, LARGEST_SYMBOL_OFFSET, Storage};
 use crate::ir::{Op, Slot, Value};
 use crate::object::Reference;
-
-/// A symbol's offset is folded into a relocation only while that stays well within reach.
-pub(super) const LARGEST_SYMBOL_OFFSET: u64 = 1 << 29;
 
 #[derive(Clone, Copy)]
 pub(super) enum Base {
@@ -153,10 +150,7 @@ impl Emitter<'_> {
             } => {
                 let (base, start) = match base {
                     Base::Register(handle) => (self.register(handle), 0),
-                    Base::Slot(slot) => {
-                        let (base, start) = self.frame.slot(slot);
-                        (frame_register(base), start)
-                    }
+                    Base::Slot(slot) => self.frame.slot(slot),
                 };
                 Rm::Memory {
                     base: Some(base),
@@ -182,14 +176,7 @@ impl From<Storage> for Rm {
     fn from(storage: Storage) -> Rm {
         match storage {
             Storage::Register(register) => Rm::Register(register),
-            Storage::Frame(base, offset) => Rm::at(frame_register(base), offset),
+            Storage::Frame(base, offset) => Rm::at(base, offset),
         }
-    }
-}
-
-fn frame_register(base: FrameBase) -> u8 {
-    match base {
-        FrameBase::StackPointer => RSP,
-        FrameBase::FramePointer => RBP,
     }
 }

@@ -6,10 +6,7 @@ use crate::harness::call;
 
 fn link(space: &mut CodeSpace, body: &str) -> Result<Image, Error> {
     let text = format!("@f = function() -> i32 {{\nentry:\n{body}\n}}\n");
-    let options = Options {
-        in_memory: true,
-        ..Options::default()
-    };
+    let options = Options::for_memory();
     space.link(&compile(&ir::parse(&text).unwrap(), &options)?, |_| None)
 }
 

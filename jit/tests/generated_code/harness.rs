@@ -9,11 +9,10 @@ use mclosure_jit::{Image, Options, Target, compile};
 pub const TARGETS: [Target; 2] = [Target::X86_64, Target::Aarch64];
 
 pub fn options(target: Target) -> Options {
-    Options {
-        target,
-        check_allocation: true,
-        ..Options::default()
-    }
+    let mut options = Options::default();
+    options.target = target;
+    options.check_allocation = true;
+    options
 }
 
 /// The C compiler that links for the target, and the start of the command that runs its programs.
@@ -80,10 +79,8 @@ pub fn load(
     modules: &[&Module],
     resolve: impl FnMut(&str) -> Option<*const u8>,
 ) -> Result<Image, mclosure_jit::Error> {
-    let options = Options {
-        in_memory: true,
-        ..options(Target::HOST)
-    };
+    let mut options = options(Target::HOST);
+    options.in_memory = true;
     let objects: Vec<_> = modules
         .iter()
         .map(|module| compile(module, &options).unwrap())

@@ -306,10 +306,8 @@ fn optimisation_keeps_the_meaning_of_random_modules() {
         let text = module_text(seed);
         let module = ir::parse(&text).unwrap();
         let mut optimised = module.clone();
-        let options = OptimiseOptions {
-            verify: true,
-            ..Level::O2.into()
-        };
+        let mut options = OptimiseOptions::from(Level::O2);
+        options.verify = true;
         optimise(&mut optimised, &options);
         let [before, after] =
             [module, optimised].map(|module| call(&load(&[&module], |_| None).unwrap(), "run"));

@@ -63,11 +63,9 @@ fn programs_run_linked_and_in_memory() {
             std::fs::read_to_string(&path).unwrap(),
         );
         check(&name, &source, |plain| {
-            let other = Options {
-                pic: true,
-                debug_info: true,
-                ..plain.clone()
-            };
+            let mut other = plain.clone();
+            other.pic = true;
+            other.debug_info = true;
             vec![plain, other]
         });
         let image = load(&[&parse(&source)], |name| {
@@ -109,11 +107,9 @@ fn branches_reach_across_a_long_function() {
         ; => 3
         "
     );
-    check("the long function", &source, |options| {
-        vec![Options {
-            check_allocation: false,
-            ..options
-        }]
+    check("the long function", &source, |mut options| {
+        options.check_allocation = false;
+        vec![options]
     });
 }
 

@@ -85,20 +85,16 @@ fn random_functions_compute_what_the_operations_mean() {
     for seed in 0..rounds {
         let (module, expected) = program(seed);
         let mut optimised = module.clone();
-        let settings = OptimiseOptions {
-            verify: true,
-            ..Level::O2.into()
-        };
+        let mut settings = OptimiseOptions::from(Level::O2);
+        settings.verify = true;
         optimise(&mut optimised, &settings);
         let targets = TARGETS.into_iter().filter(|&target| can_run(target));
         let plain = targets.map(|target| (&module, Level::O0, target));
         for (module, level, target) in plain.chain([(&optimised, Level::O2, Target::HOST)]) {
             // The checker takes most of the time, and these few rounds are enough for it.
-            let options = mclosure_jit::Options {
-                pic: seed % 2 == 1,
-                check_allocation: seed < 2,
-                ..options(target)
-            };
+            let mut options = options(target);
+            options.pic = seed % 2 == 1;
+            options.check_allocation = seed < 2;
             let printed = run_linked(module, &options);
             let wrong = printed
                 .lines()

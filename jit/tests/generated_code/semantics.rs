@@ -102,6 +102,7 @@ fn unary(op: UnaryOp, ty: Type, from: Type, bits: u64) -> Option<u64> {
             in_range.then_some(float as i128 as u64)?
         }
         UnaryOp::ConvertFloat => from_float(ty, float)?,
+        _ => panic!("{op:?} has no model here"),
     })
 }
 
@@ -128,6 +129,7 @@ fn binary(op: BinaryOp, ty: Type, left: u64, right: u64) -> Option<u64> {
         BinaryOp::ShiftRight => (signed_left >> count) as u64,
         BinaryOp::UnsignedShiftRight => left >> count,
         BinaryOp::RotateLeft => left << count | left >> ((width - count) % width),
+        _ => panic!("{op:?} has no model here"),
     })
 }
 
@@ -145,5 +147,6 @@ fn compare(condition: Condition, ty: Type, left: u64, right: u64) -> bool {
         LessEqual | BelowEqual => order.is_le(),
         Greater | Above => order.is_gt(),
         GreaterEqual | AboveEqual => order.is_ge(),
+        _ => panic!("{condition:?} has no model here"),
     })
 }

@@ -196,15 +196,10 @@ impl Native {
 impl Machine {
     fn machine_code(&self, code: &Code, entry: Entry) -> Option<(Object, Translation)> {
         let (mut module, translation) = translate::translate(self, code, entry)?;
-        let options = OptimiseOptions {
-            verify: cfg!(debug_assertions) && self.native.options.mode == Mode::Always,
-            ..Level::O2.into()
-        };
+        let mut options = OptimiseOptions::from(Level::O2);
+        options.verify = cfg!(debug_assertions) && self.native.options.mode == Mode::Always;
         mclosure_jit::optimise_quickly(&mut module, &options);
-        let options = mclosure_jit::Options {
-            in_memory: true,
-            ..mclosure_jit::Options::default()
-        };
+        let options = mclosure_jit::Options::for_memory();
         Some((mclosure_jit::compile(&module, &options).ok()?, translation))
     }
 

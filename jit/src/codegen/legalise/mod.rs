@@ -24,9 +24,8 @@ use super::symbols::Symbols;
 use super::{Error, Options};
 use crate::abi::Convention;
 use crate::analysis::Cfg;
-use crate::ir::Block;
 use crate::ir::{
-    Builder, Call, Edge, Function, Op, Param, Signature, Slot, SymbolId, Table, Terminator, Type,
+    Block, Builder, Call, Edge, Function, Op, Signature, Slot, SymbolId, Table, Terminator, Type,
     Value,
 };
 
@@ -185,15 +184,8 @@ impl Legaliser<'_, '_> {
 
     /// Calls a function of the C library, or of the compiler support library.
     fn call_library(&mut self, name: &str, result: Type, args: &[Value]) -> Value {
-        let params = args.iter().map(|&arg| Param::Scalar(self.type_of(arg)));
-        let call = Call {
-            signature: Signature {
-                params: params.collect(),
-                result: Some(result),
-                variadic: false,
-            },
-            returns_twice: false,
-        };
+        let params: Vec<Type> = args.iter().map(|&arg| self.type_of(arg)).collect();
+        let call = Call::from(Signature::new(&params, Some(result)));
         let callee = self.builder.symbol(self.symbols.library(name));
         let operands = [&[callee], args].concat();
         self.call(&call, &operands).1.expect("there is a result")

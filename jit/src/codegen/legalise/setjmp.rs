@@ -18,7 +18,7 @@ pub(super) fn keep_in_memory(function: &mut Function, cfg: &Cfg) -> bool {
         if data
             .body
             .iter()
-            .any(|&value| returns_twice(function, value))
+            .any(|&value| function.nodes[value].op.returns_twice())
         {
             calling.push(block);
         }
@@ -37,10 +37,6 @@ pub(super) fn keep_in_memory(function: &mut Function, cfg: &Cfg) -> bool {
         rewrite(function, block, &slots);
     }
     true
-}
-
-fn returns_twice(function: &Function, value: Value) -> bool {
-    matches!(&function.nodes[value].op, Op::Call(call) if call.returns_twice)
 }
 
 /// The values whose definitions dominate such a call, and that are used after one or in another
@@ -66,7 +62,7 @@ fn endangered(function: &Function, cfg: &Cfg, calling: &[Block]) -> Vec<Value> {
         for &value in data.params.iter().chain(&data.body) {
             let args = function.nodes[value].args.iter().copied();
             endangered.extend(args.filter(|&arg| elsewhere(defined_in[arg], stretch)));
-            stretch += u32::from(returns_twice(function, value));
+            stretch += u32::from(function.nodes[value].op.returns_twice());
             defined_in[value] = Some(stretch).filter(|_| dominating[block]);
         }
         let uses = data.terminator.uses();

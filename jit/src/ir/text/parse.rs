@@ -15,11 +15,13 @@ use crate::ir::{
 
 /// Why a text is not a module. Displays as `line:column: message`.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct ParseError {
     /// From 1.
     pub line: usize,
     /// From 1, in characters.
     pub column: usize,
+    /// What is wrong there.
     pub message: String,
 }
 

@@ -40,6 +40,25 @@ impl Simplifier<'_> {
         self.bits(value) <= mask_of(self.ty(value)) >> 1
     }
 
+    /// An argument of `value` that agrees with it on the `wanted` bits. Its type may differ.
+    pub(super) fn without_ignored_bits(&self, value: Value, wanted: u64) -> Option<Value> {
+        let node = &self.cursor.function.nodes[value];
+        let (first, second) = (*node.args.first()?, node.args.get(1).copied());
+        let same = match node.op {
+            Op::Unary(UnaryOp::SignExtend(bytes) | UnaryOp::ZeroExtend(bytes)) => {
+                wanted >> (8 * bytes) == 0
+            }
+            Op::Unary(UnaryOp::Truncate) => true,
+            Op::Binary(BinaryOp::And) => wanted & !(self.constant(second?)? as u64) == 0,
+            Op::Binary(BinaryOp::Or | BinaryOp::Xor) if self.bits(first) & wanted == 0 => {
+                return second;
+            }
+            Op::Binary(BinaryOp::Or | BinaryOp::Xor) => self.bits(second?) & wanted == 0,
+            _ => false,
+        };
+        same.then_some(first)
+    }
+
     /// The bits that a pure operation's result may have.
     pub(super) fn result_bits(&self, op: &Op, ty: Type, args: &[Value]) -> u64 {
         if ty.is_float() {

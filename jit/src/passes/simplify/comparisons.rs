@@ -222,12 +222,9 @@ impl Simplifier<'_> {
 
 /// The comparison of two `I32`s that agrees with `condition` on their extensions by `op`.
 fn before_extension(op: UnaryOp, condition: Condition) -> Option<Condition> {
-    match (op, condition) {
-        (UnaryOp::ZeroExtend(4), Less) => Some(Below),
-        (UnaryOp::ZeroExtend(4), LessEqual) => Some(BelowEqual),
-        (UnaryOp::ZeroExtend(4), Greater) => Some(Above),
-        (UnaryOp::ZeroExtend(4), GreaterEqual) => Some(AboveEqual),
-        (UnaryOp::ZeroExtend(4) | UnaryOp::SignExtend(4), _) => Some(condition),
+    match op {
+        UnaryOp::ZeroExtend(4) => Some(condition.unsigned()),
+        UnaryOp::SignExtend(4) => Some(condition),
         _ => None,
     }
 }

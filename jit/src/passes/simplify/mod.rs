@@ -15,6 +15,7 @@ mod division;
 mod evaluate;
 mod library;
 mod memory;
+mod shifts;
 
 use std::mem::take;
 

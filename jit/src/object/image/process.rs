@@ -1,14 +1,10 @@
-//! Finds what an image takes from the process: the C library, libm and the support library.
+//! An image's dealings with the process: the libraries that it uses, and its constructors.
 
-use std::ffi::{CStr, CString, c_int, c_void};
+use std::ffi::{CStr, CString, c_char, c_int, c_void};
 use std::sync::OnceLock;
 
 unsafe extern "C" {
     fn at_quick_exit(function: extern "C" fn()) -> c_int;
-    pub(super) fn __register_frame(table: *const u8);
-    pub(super) fn __deregister_frame(table: *const u8);
-    #[cfg(target_arch = "aarch64")]
-    fn __clear_cache(start: *const u8, end: *const u8);
 }
 
 /// The address of a function or a variable of the running process.
@@ -49,19 +45,21 @@ fn usual_libraries() -> &'static [usize] {
     })
 }
 
-pub(super) fn page_size() -> usize {
-    // SAFETY: `sysconf` has no preconditions.
-    unsafe { libc::sysconf(libc::_SC_PAGESIZE) as usize }
-}
-
-/// Makes instructions that were just written visible to the processor's instruction fetch.
-pub(super) fn publish_code(code: &[u8]) {
-    #[cfg(target_arch = "aarch64")]
-    // SAFETY: the range is mapped and readable.
-    unsafe {
-        __clear_cache(code.as_ptr_range().start, code.as_ptr_range().end);
+/// Runs `constructors`, and has `exit` run `destructors`, last first.
+///
+/// # Safety
+/// They are the addresses of functions that are safe to run, and the destructors stay mapped.
+pub(super) unsafe fn initialise(constructors: &[usize], destructors: &[usize]) {
+    for &address in destructors {
+        // SAFETY: the caller's promise.
+        unsafe { libc::atexit(std::mem::transmute::<usize, extern "C" fn()>(address)) };
     }
-    // x86-64 keeps its caches coherent by itself.
-    #[cfg(target_arch = "x86_64")]
-    let _ = code;
+    // glibc passes a constructor the arguments of `main`; here there are none.
+    type Constructor = extern "C" fn(c_int, *const *const c_char, *const *const c_char);
+    let nothing = [std::ptr::null()];
+    for &address in constructors {
+        // SAFETY: the caller's promise.
+        let constructor = unsafe { std::mem::transmute::<usize, Constructor>(address) };
+        constructor(0, nothing.as_ptr(), nothing.as_ptr());
+    }
 }
