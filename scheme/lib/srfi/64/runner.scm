@@ -157,7 +157,10 @@
 (define (test-on-test-end-simple runner)
   (define (show label name)
     (let ((entry (assq name (test-result-alist runner))))
-      (when entry (format #t "  ~a ~s~%" label (cdr entry)))))
+      (when entry
+        (let ((text (format "~s" (cdr entry))))
+          (format #t "  ~a ~a~%" label
+                  (if (> (string-length text) 2000) (string-append (substring text 0 2000) " ...") text))))))
   (when (memq (test-result-kind runner) '(fail xpass))
     (when (test-result-ref runner 'source-file)
       (format #t "~a:~a: " (test-result-ref runner 'source-file) (test-result-ref runner 'source-line)))
