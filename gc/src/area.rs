@@ -31,6 +31,7 @@ pub const MAX_RESERVE: usize = 64 << 10;
 /// Stores into an object that was allocated since the last collection need no barrier.
 #[repr(C)]
 #[derive(Debug)]
+#[non_exhaustive]
 pub struct Area {
     /// The address of the next object.
     pub next: usize,

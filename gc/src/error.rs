@@ -10,6 +10,7 @@ pub enum Error {
     /// No flag has this name.
     UnknownFlag(String),
     /// A flag's value is missing or malformed.
+    #[non_exhaustive]
     BadValue {
         /// The flag's name, without dashes.
         flag: &'static str,

@@ -7,7 +7,7 @@
 //!
 //! - [`collector`] has the trait that a collector implements, and the two that come with it.
 //! - [`store`] has the memory that collectors are built from.
-//! - [`c`] is the heap that `<mclosure/gc.h>` gives to C programs.
+//! - The crate is also the static library behind `<mclosure/gc.h>`, for C programs.
 //! - [`Options`] turns on the stress lab, which works with any collector.
 //!
 //! ```
@@ -47,8 +47,18 @@
 //! assert_eq!(heap.stats().bytes_in_use, 16);
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
+//!
+//! # Stability
+//!
+//! What this documentation shows is stable, and so are the names in `<mclosure/gc.h>` that do not
+//! end in `_`. Items marked `#[doc(hidden)]` are there only for `cc-ext` and `mscheme`, and may
+//! change in any release: the module `c`, the table of flags, interning, serial numbers, and the
+//! counts of frames and captures.
+
+#![warn(missing_docs)]
 
 mod area;
+#[doc(hidden)]
 pub mod c;
 pub mod collector;
 mod error;
@@ -57,6 +67,7 @@ mod lab;
 mod model;
 mod options;
 pub mod store;
+mod system;
 
 pub use area::{Area, MAX_RESERVE};
 pub use collector::Kind;

@@ -15,7 +15,16 @@ pub(crate) enum BuiltIn {
     Semispace,
 }
 
-/// How a heap behaves. Start from the default and [`set`](Self::set) flags by name.
+/// How a heap behaves. Start from the default and set flags by name: they are those that
+/// `mscheme --help` lists, such as `heap-limit`, `gc-stress` and `gc-verify`.
+///
+/// ```
+/// let mut options = mclosure_gc::Options::default();
+/// options.set("heap-limit", Some("64M"))?;
+/// options.parse("--gc-stress=10 --gc-verify")?;
+/// assert!(options.parse("--gc=fast").is_err());
+/// # Ok::<(), mclosure_gc::Error>(())
+/// ```
 #[derive(Debug, Clone, Default)]
 pub struct Options {
     pub(crate) collector: BuiltIn,
@@ -29,11 +38,13 @@ pub struct Options {
     pub(crate) plot: Option<PathBuf>,
     /// Whether walks are narrated. The heap prints a line at each end of a collection; the client,
     /// which knows its frames, prints what lies between.
+    #[doc(hidden)]
     pub trace_walk: bool,
 }
 
 /// A command-line flag that [`Options::set`] understands.
 #[derive(Debug)]
+#[doc(hidden)]
 pub struct Flag {
     /// Its name, without dashes.
     pub name: &'static str,
@@ -66,6 +77,7 @@ impl Flag {
 
 impl Options {
     /// Every flag.
+    #[doc(hidden)]
     pub const FLAGS: &[Flag] = &[
         Flag {
             name: "gc",

@@ -46,7 +46,7 @@ static void weakness(void) {
   int deaths = 0;
   key = cons(scan, 1, NULL);
   list value = cons(scan, 2, key);
-  entry = gc_make_ephemeron(key, value);
+  entry = gc_make_ephemeron(scan, key, value);
   gc_on_death(key, count, &deaths);
   uint64_t hash = gc_hash(key);
   gc_collect(scan);
@@ -55,6 +55,20 @@ static void weakness(void) {
   key = NULL;
   gc_collect(scan);
   assert(!entry->key && !entry->value && deaths == 1);
+}
+
+/* The barrier remembers the variable, whose place is something else's by the next collection. */
+static void write_to_variable(void) {
+  union {
+    list variable;
+    uintptr_t number;
+  } place = {NULL};
+  list pair = cons(gc_no_roots, 1, NULL);
+  GC_WRITE(place.variable, pair);
+  uintptr_t number = place.number = (uintptr_t)pair;
+  for (int64_t before = gc_stat("collections"); gc_stat("collections") < before + 2;)
+    gc_allocate_bytes(gc_no_roots, 1000);
+  assert(place.number == number);
 }
 
 static void *own_heap(void *total) {
@@ -79,7 +93,9 @@ static void threads(void) {
 }
 
 static void failure(void) {
-  assert(strstr(gc_configure("--heap-limit=lots"), "not `lots`"));
+  list kept = cons(gc_no_roots, 4, NULL);
+  assert(strstr(gc_configure("--heap-limit=lots"), "not `lots`") && kept->value == 4);
+  assert(!gc_configure("--gc-fail-at=1") && !gc_make_ephemeron(gc_no_roots, NULL, NULL));
   assert(!gc_configure("--gc-fail-at=3"));
   for (int i = 1; i <= 5; i++)
     assert((gc_allocate_bytes(gc_no_roots, i % 2 * 100000) == NULL) == (i == 3));
@@ -105,6 +121,7 @@ int main(void) {
   arrays(10);
   arrays(20000);
   weakness();
+  write_to_variable();
   threads();
   failure();
   puts("ok");

@@ -181,6 +181,19 @@ fn a_stale_pointer_is_caught() {
 }
 
 #[test]
+fn a_field_that_a_layout_omits_is_caught() {
+    let phrases = ["word 1 of a `struct pair`", "layout does not list"];
+    assert_caught("missed-field", "--gc-stress", &phrases);
+}
+
+#[test]
+fn a_root_in_the_middle_of_an_object_is_caught() {
+    for gc_flags in ["--gc-stress", "--gc-verify --gc-stress"] {
+        assert_caught("inner-root", gc_flags, &["the middle of an object"]);
+    }
+}
+
+#[test]
 fn an_overwritten_header_is_caught() {
     let phrases = [
         "is corrupt",

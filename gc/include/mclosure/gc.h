@@ -59,9 +59,20 @@ typedef struct {
   uint64_t references; /* bit i is set if word i is a reference */
 } gc_layout;
 
-/* `fields` is 0, or GC_FIELDs joined by |. They must be in the first 64 words. */
-#define GC_LAYOUT(type, fields) {#type, sizeof(type), fields}
-#define GC_FIELD(type, field) ((uint64_t)1 << offsetof(type, field) / 8)
+/* `fields` is 0, or a GC_FIELD for each reference, joined by |:
+     GC_LAYOUT(struct tree, GC_FIELD(struct tree, left) | GC_FIELD(struct tree, right))
+   An array member takes one for each element, as in GC_FIELD(struct tree, child[1]). */
+#define GC_LAYOUT(type, fields)                                                 \
+  {#type,                                                                       \
+   sizeof(type) + GC_CHECK_(__alignof__(type) <= 8,                             \
+                            "GC_LAYOUT: objects are aligned to only 8 bytes"),  \
+   fields}
+#define GC_FIELD(type, field)                                                   \
+  (((uint64_t)1 << offsetof(type, field) / 8 % 64) +                            \
+   GC_CHECK_(sizeof(((type *)0)->field) == 8 && offsetof(type, field) % 8 == 0, \
+             "GC_FIELD: the field must be one aligned pointer") +               \
+   GC_CHECK_(offsetof(type, field) < 64 * 8,                                    \
+             "GC_FIELD: the field must be in the first 64 words"))
 
 /* These three return zeroed memory aligned to 8 bytes, or null if the heap is
    exhausted. The heap remains usable after that. */
@@ -73,7 +84,8 @@ static inline gc_ref gc_allocate_bytes(gc_scanner scan, size_t bytes);
 size_t gc_length(gc_ref object);
 
 /* Does `field = value` with the write barrier. Neither argument may allocate:
-   the field could move after its address was taken. */
+   the field could move after its address was taken. A variable may be written
+   so too, but must still be shown by a scanner. */
 #define GC_WRITE(field, value) gc_write(&(field), 1 ? (value) : (field))
 static inline void gc_write(void *field, gc_ref value);
 
@@ -81,14 +93,16 @@ static inline void gc_write(void *field, gc_ref value);
 static inline int gc_collect(gc_scanner scan);
 
 /* An ephemeron keeps its value only while something else keeps its key; after
-   that both fields are null. With a null value it is a weak reference. */
+   that both fields are null. With a null value it is a weak reference. Making
+   one moves `key` and `value` itself, and returns null if the heap is exhausted. */
 typedef struct {
   gc_ref const key, value;
 } *GC_REF gc_ephemeron;
-gc_ephemeron gc_make_ephemeron(gc_ref key, gc_ref value);
+static inline gc_ephemeron gc_make_ephemeron(gc_scanner scan, gc_ref key, gc_ref value);
 
-/* Calls finalise(data) after the collection that finds the object dead. The
-   finaliser must not use the heap. */
+/* Calls finalise(data) after the collection that finds the object dead, or when
+   the heap is freed; the main thread's is not freed at exit. The finaliser must
+   not use the heap. */
 void gc_on_death(gc_ref object, void (*finalise)(void *), void *data);
 
 /* A hash of the object's identity that does not change when it moves. */
@@ -96,14 +110,18 @@ uint64_t gc_hash(gc_ref object);
 
 /* Frees this thread's heap, if it has one, and makes a new one with these flags
    followed by those in MCLOSURE_GC. Returns null, or a message that says what
-   is wrong and lasts until the next call. */
+   is wrong and lasts until the next call. A mistaken flag leaves the old heap. */
 const char *gc_configure(const char *flags);
 
 /* A figure that --gc-stats prints, such as "collections" or "bytes copied";
    -1 if there is none of that name. */
 int64_t gc_stat(const char *name);
 
-/* ---- The rest is the implementation of the inline functions above. ---- */
+/* ---- The rest is implementation. Names that end in _ may change, so link
+   with the library of the same release. ---- */
+
+/* Zero, or an error at compile time. */
+#define GC_CHECK_(holds, why) (0 * sizeof(struct { _Static_assert(holds, why); char c_; }))
 
 typedef struct {
   uintptr_t next, limit;
@@ -113,7 +131,7 @@ typedef struct {
 } gc_area_;
 
 /* An object's hidden header is the address of its layout, or length * 8 + kind. */
-enum { GC_ARRAY_ = 1, GC_BYTES_ = 2, GC_MAX_INLINE_ = 65536 };
+enum { GC_ARRAY_ = 1, GC_BYTES_ = 2, GC_EPHEMERON_ = 3, GC_MAX_INLINE_ = 65536 };
 
 gc_area_ *gc_thread_area_(void);
 int gc_reserve_(size_t size);
@@ -171,6 +189,22 @@ static inline gc_ref gc_allocate_bytes(gc_scanner scan, size_t bytes) {
   if (bytes > SIZE_MAX / 16)
     return NULL;
   return gc_object_(scan, bytes * 8 + GC_BYTES_, bytes);
+}
+
+static inline gc_ephemeron gc_make_ephemeron(gc_scanner scan, gc_ref key, gc_ref value) {
+  if (!gc_reserve_(24)) {
+    gc_begin_(0);
+    key = gc_move_(key);
+    value = gc_move_(value);
+    if (scan)
+      scan(gc_move_);
+    if (!gc_finish_())
+      return NULL;
+  }
+  gc_ref *fields = gc_allocate_reserved_(GC_EPHEMERON_, 24);
+  fields[0] = key;
+  fields[1] = value;
+  return (gc_ephemeron)fields;
 }
 
 /* A field whose old value was young is in the remembered set already. */

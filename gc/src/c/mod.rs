@@ -23,7 +23,7 @@ pub fn symbol(name: &str) -> Option<*const u8> {
         ($($function:ident)*) => { [$((stringify!($function), $function as *const u8)),*] };
     }
     let table = table!(
-        gc_length gc_make_ephemeron gc_on_death gc_hash gc_configure gc_stat
+        gc_length gc_on_death gc_hash gc_configure gc_stat
         gc_thread_area_ gc_reserve_ gc_allocate_reserved_ gc_remember_ gc_begin_ gc_move_ gc_finish_
     );
     table
@@ -48,18 +48,6 @@ fn between_collections<T>(action: impl FnOnce(&mut crate::Heap<Pointers>) -> T) 
 unsafe extern "C" fn gc_length(object: Word) -> usize {
     // SAFETY: the client passes a reference to an object.
     unsafe { model::length(object) }
-}
-
-#[unsafe(no_mangle)]
-extern "C" fn gc_make_ephemeron(key: Word, value: Word) -> Word {
-    let object = between_collections(|heap| heap.allocate(3 * WORD));
-    // SAFETY: three words have just been allocated.
-    unsafe {
-        object
-            .cast::<[Word; 3]>()
-            .write([model::EPHEMERON, key, value])
-    };
-    object as Word + WORD
 }
 
 #[unsafe(no_mangle)]
@@ -150,8 +138,12 @@ unsafe extern "C" fn gc_remember_(field: *mut Word) {
 #[unsafe(no_mangle)]
 unsafe extern "C" fn gc_begin_(major: c_int) {
     let kind = if major == 0 { Kind::Minor } else { Kind::Major };
-    // SAFETY: allocation zeroes every object, and `gc_run_` goes on to move the roots.
-    between_collections(|heap| unsafe { heap.begin(kind) });
+    between_collections(|heap| {
+        // SAFETY: allocation zeroes every object, and `gc_run_` goes on to move the roots.
+        unsafe { heap.begin(kind) };
+        // `GC_WRITE` may have been given a variable, which is a root if it still exists.
+        heap.forget_outside_slots();
+    });
 }
 
 #[unsafe(no_mangle)]

@@ -2,16 +2,16 @@
 //!
 //! The header is the address of a `gc_layout`, or else a length times eight plus a kind.
 
-use std::cell::Cell;
 use std::ffi::{CStr, c_char};
 
+use crate::system::is_mapped;
 use crate::{MIN_OBJECT, ObjectModel, Visitor, WORD, Word};
 
 const STRUCT: Word = 0;
 const ARRAY: Word = 1;
 const BYTES: Word = 2;
 /// The whole header of an ephemeron.
-pub(super) const EPHEMERON: Word = 3;
+const EPHEMERON: Word = 3;
 
 /// `gc_layout`.
 #[repr(C)]
@@ -65,20 +65,6 @@ pub(super) unsafe fn length(reference: Word) -> usize {
     match unsafe { Shape::of(Pointers::object(reference)) } {
         Shape::Array(length) => length,
         shape => shape.payload(),
-    }
-}
-
-/// Whether the page around `address` is mapped.
-fn is_mapped(address: usize) -> bool {
-    thread_local!(static LAST_MAPPED: Cell<usize> = const { Cell::new(usize::MAX) });
-    // SAFETY: `sysconf` has no preconditions, and `mincore` writes one byte for one page.
-    unsafe {
-        let page = address & !(libc::sysconf(libc::_SC_PAGESIZE) as usize - 1);
-        let mapped = page == LAST_MAPPED.get() || libc::mincore(page as *mut _, 1, &mut 0) == 0;
-        if mapped {
-            LAST_MAPPED.set(page);
-        }
-        mapped
     }
 }
 

@@ -5,6 +5,7 @@ use std::ptr::NonNull;
 
 use super::model::Pointers;
 use crate::lab::fail;
+use crate::system::is_main_thread;
 use crate::{Area, Error, Heap, Options};
 
 /// The environment variable that holds flags.
@@ -14,10 +15,10 @@ struct Owner(RefCell<Option<Heap<Pointers>>>);
 
 impl Drop for Owner {
     fn drop(&mut self) {
-        // SAFETY: neither call has preconditions.
-        let is_main_thread = unsafe { libc::gettid() == libc::getpid() };
         // The main thread's objects stay where they are, for `atexit` handlers to read.
-        if is_main_thread && let Some(mut heap) = self.0.take() {
+        if is_main_thread()
+            && let Some(mut heap) = self.0.take()
+        {
             heap.report();
             std::mem::forget(heap);
         }
@@ -34,13 +35,15 @@ pub(super) fn area() -> NonNull<Area> {
     AREA.with(|area| NonNull::from(area).cast())
 }
 
-/// Replaces the heap with one made from `flags` and the environment.
+/// Replaces the heap with one made from `flags` and the environment. A mistake in them
+/// leaves it as it is.
 pub(super) fn configure(flags: &str) -> Result<(), Error> {
+    let options = options(flags)?;
     with_slot(|slot| {
         *slot = None;
         // SAFETY: no heap uses the area now.
         unsafe { area().write(Area::EMPTY) };
-        *slot = Some(make(flags)?);
+        *slot = Some(make(&options)?);
         Ok(())
     })
 }
@@ -48,12 +51,14 @@ pub(super) fn configure(flags: &str) -> Result<(), Error> {
 pub(super) fn with_heap<T>(action: impl FnOnce(&mut Heap<Pointers>) -> T) -> T {
     with_slot(|slot| {
         action(slot.get_or_insert_with(|| {
-            make("").unwrap_or_else(|error| fail(&format!("{FLAGS_VARIABLE}: {error}")))
+            options("")
+                .and_then(|options| make(&options))
+                .unwrap_or_else(|error| fail(&format!("{FLAGS_VARIABLE}: {error}")))
         }))
     })
 }
 
-fn make(flags: &str) -> Result<Heap<Pointers>, Error> {
+fn options(flags: &str) -> Result<Options, Error> {
     let mut options = Options::default();
     options.parse(flags)?;
     options.parse(
@@ -61,8 +66,12 @@ fn make(flags: &str) -> Result<Heap<Pointers>, Error> {
             .unwrap_or_default()
             .to_string_lossy(),
     )?;
+    Ok(options)
+}
+
+fn make(options: &Options) -> Result<Heap<Pointers>, Error> {
     // SAFETY: the area has no destructor, so it lasts as long as the thread.
-    unsafe { Heap::with_area(&options, area()) }
+    unsafe { Heap::with_area(options, area()) }
 }
 
 fn with_slot<T>(action: impl FnOnce(&mut Option<Heap<Pointers>>) -> T) -> T {

@@ -78,7 +78,7 @@ impl<'a, M: ObjectModel, const MAJOR: bool> Evacuator<'a, M, MAJOR> {
         if !MAJOR {
             return reference.wrapping_sub(self.young_start) < self.young_size;
         }
-        let state = self.store.memory.map().state(reference);
+        let state = self.store.memory.state(reference);
         if state == BlockState::Pinned {
             keep_pinned(self.store, reference);
         }

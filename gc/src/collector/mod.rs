@@ -20,6 +20,7 @@ use crate::{ObjectModel, Word};
 
 /// How much of the heap a collection covers.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
 pub enum Kind {
     /// The young generation, which it leaves empty.
     Minor,
@@ -29,7 +30,7 @@ pub enum Kind {
 
 impl Kind {
     /// `"minor"` or `"major"`.
-    pub fn name(self) -> &'static str {
+    pub(crate) fn name(self) -> &'static str {
         match self {
             Kind::Minor => "minor",
             Kind::Major => "major",

@@ -92,7 +92,7 @@ impl<'a, M: ObjectModel> Mover<'a, M> {
     }
 
     unsafe fn forward(&mut self, reference: Word) -> Word {
-        if self.store.memory.map().state(reference) != BlockState::Condemned {
+        if self.store.memory.state(reference) != BlockState::Condemned {
             self.store.keep_pinned(reference);
             return reference;
         }

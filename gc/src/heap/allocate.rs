@@ -1,4 +1,4 @@
-//! Allocation and the write barrier. Nothing here collects or moves an object.
+//! Allocation. Nothing here collects or moves an object.
 //!
 //! Sizes are in bytes, a multiple of a word and at least [`MIN_OBJECT`]. New objects are not
 //! initialised; the client must initialise them before the next collection, and needs no barrier
@@ -8,9 +8,6 @@ use super::budget::Usage;
 use super::{Heap, OVERDRAWN, Spaces};
 use crate::store::BLOCK;
 use crate::{Area, Exhausted, Kind, MAX_RESERVE, MIN_OBJECT, ObjectModel, WORD, Word};
-
-/// A remembered set this long asks for a collection: a slot can be in it many times.
-const MAX_REMEMBERED: usize = 256 << 10;
 
 impl<M: ObjectModel> Heap<M> {
     /// The slow path of inline allocation. If it returns true, the area has room for `bytes`.
@@ -115,65 +112,6 @@ impl<M: ObjectModel> Heap<M> {
         let area = self.area_mut();
         area.collection_wanted = 1;
         area.limit = 0;
-    }
-
-    /// Stores `value` in `slot`, with the write barrier.
-    ///
-    /// # Safety
-    ///
-    /// `slot` is initialised, and is in an object or else stays valid until the next collection.
-    /// Since the last collection, references have been stored in it only with the barrier or as
-    /// part of a new object.
-    #[inline]
-    pub unsafe fn write(&mut self, slot: *mut Word, value: Word) {
-        let area = self.area_ref();
-        let is_young = |word| M::is_reference(word) && area.is_young(word);
-        // SAFETY: the caller's promise.
-        unsafe {
-            let old = slot.replace(value);
-            if is_young(value) && !area.is_young(slot as usize) && !is_young(old) {
-                self.remember(slot);
-            }
-        }
-    }
-
-    /// Adds `slot` to the remembered set: the slow path of an inline barrier.
-    ///
-    /// # Safety
-    ///
-    /// `slot` is in an object, or else stays valid until the next collection.
-    #[inline]
-    pub unsafe fn remember(&mut self, slot: *mut Word) {
-        if self.area_ref().remembered_next == self.area_ref().remembered_limit {
-            self.grow_remembered();
-        }
-        let area = self.area_mut();
-        // SAFETY: the buffer has room.
-        unsafe {
-            area.remembered_next.write(slot);
-            area.remembered_next = area.remembered_next.add(1);
-        }
-    }
-
-    #[cold]
-    fn grow_remembered(&mut self) {
-        self.settle_remembered();
-        if self.remembered.len() >= MAX_REMEMBERED {
-            self.request(Kind::Minor);
-        }
-        self.remembered.reserve(1024);
-        let spare = self.remembered.spare_capacity_mut().as_mut_ptr_range();
-        let area = self.area_mut();
-        (area.remembered_next, area.remembered_limit) = (spare.start.cast(), spare.end.cast());
-    }
-
-    pub(super) fn settle_remembered(&mut self) {
-        let next = self.area_ref().remembered_next;
-        // SAFETY: the barrier has filled the buffer up to `remembered_next`.
-        unsafe {
-            self.remembered
-                .set_len(next.offset_from_unsigned(self.remembered.as_ptr()))
-        };
     }
 
     #[cold]

@@ -1,9 +1,10 @@
 //! The heap as a client sees it: a collector, with everything that collectors have in common.
 //!
-//! `allocate.rs` and `collect.rs` hold its two halves. Between collections the area's `next` runs
-//! ahead of what the collector and the counts know, until `settle_area` tells them.
+//! Between collections the area's `next` runs ahead of what the collector and the counts know,
+//! until `settle_area` tells them.
 
 mod allocate;
+mod barrier;
 mod budget;
 mod collect;
 mod weak;
@@ -14,7 +15,8 @@ use std::ptr::NonNull;
 use crate::collector::{Collector, Generational, Kind, Region, Semispace};
 use crate::lab::Lab;
 use crate::options::BuiltIn;
-use crate::store::{Memory, Store, available_memory};
+use crate::store::{Memory, Store};
+use crate::system::available_memory;
 use crate::{Area, Error, ObjectModel, Options, Stats, Word};
 use budget::Budget;
 use weak::WeakTables;
@@ -140,6 +142,7 @@ impl<M: ObjectModel> Heap<M> {
     }
 
     /// The options that the heap was made with.
+    #[doc(hidden)]
     pub fn options(&self) -> &Options {
         &self.lab.options
     }
@@ -150,11 +153,13 @@ impl<M: ObjectModel> Heap<M> {
     }
 
     /// Adds to the count of frames that the client has walked.
+    #[doc(hidden)]
     pub fn count_frames(&mut self, frames: u64) {
         self.lab.stats.frames_walked += frames;
     }
 
     /// Adds one to the count of continuations that the client has captured.
+    #[doc(hidden)]
     pub fn count_capture(&mut self) {
         self.lab.stats.captures += 1;
     }

@@ -153,6 +153,7 @@ impl<M: ObjectModel> Heap<M> {
     ///
     /// `reference` is a valid reference.
     #[inline]
+    #[doc(hidden)]
     pub unsafe fn serial_number(&mut self, reference: Word) -> u64 {
         let young = self.area_ref().is_young(reference);
         let WeakTables {
@@ -171,6 +172,7 @@ impl<M: ObjectModel> Heap<M> {
     /// # Safety
     ///
     /// `reference` is a valid reference.
+    #[doc(hidden)]
     pub unsafe fn intern(&mut self, hash: u64, reference: Word) {
         self.weak
             .interned
@@ -183,6 +185,7 @@ impl<M: ObjectModel> Heap<M> {
     }
 
     /// The first object filed under `hash` that `matches`.
+    #[doc(hidden)]
     pub fn find_interned(&self, hash: u64, mut matches: impl FnMut(Word) -> bool) -> Option<Word> {
         self.weak
             .interned
@@ -190,10 +193,5 @@ impl<M: ObjectModel> Heap<M> {
             .iter()
             .copied()
             .find(|&reference| matches(reference))
-    }
-
-    /// Every interned object, in no particular order.
-    pub fn interned(&self) -> impl Iterator<Item = Word> {
-        self.weak.interned.values().flatten().copied()
     }
 }

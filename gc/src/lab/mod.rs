@@ -2,11 +2,12 @@
 //!
 //! The heap calls it at each end of a collection. With no flag set it only counts.
 
-mod fault;
+mod history;
 mod plot;
 mod record;
 pub(crate) mod stats;
 pub(crate) mod stress;
+mod trap;
 mod verify;
 
 use std::fmt;
@@ -15,6 +16,7 @@ use std::marker::PhantomData;
 use std::time::{Duration, Instant};
 
 use crate::heap::Spaces;
+use crate::system::{cpu_time, flush_and_exit};
 use crate::{Error, Kind, ObjectModel, Options, Stats, Word};
 use record::{Record, Recorder};
 use stress::Schedule;
@@ -31,22 +33,7 @@ pub(crate) fn say(line: fmt::Arguments) {
 /// Reports a bug in the client and ends the process, whose heap can no longer be trusted.
 pub(crate) fn fail(report: &str) -> ! {
     say(format_args!("gc: {report}"));
-    // SAFETY: both calls are always allowed. What a C client printed so far helps to place the bug.
-    unsafe {
-        libc::fflush(std::ptr::null_mut());
-        libc::_exit(BUG_STATUS)
-    }
-}
-
-/// The processor time that this thread has used.
-fn cpu_time() -> Duration {
-    let mut time = libc::timespec {
-        tv_sec: 0,
-        tv_nsec: 0,
-    };
-    // SAFETY: `time` is a valid place for the answer.
-    unsafe { libc::clock_gettime(libc::CLOCK_THREAD_CPUTIME_ID, &mut time) };
-    Duration::new(time.tv_sec as u64, time.tv_nsec as u32)
+    flush_and_exit(BUG_STATUS)
 }
 
 /// What a collection did.
@@ -72,7 +59,7 @@ pub(crate) struct Lab<M> {
     /// Under `--gc-verify`, the objects that there were when the collection began.
     census: Option<Census>,
     reported: bool,
-    _trap: Option<fault::Trap>,
+    _trap: Option<trap::Trap>,
     model: PhantomData<M>,
 }
 
@@ -91,7 +78,7 @@ impl<M: ObjectModel> Lab<M> {
             census: None,
             reported: false,
             // SAFETY: the caller's promise.
-            _trap: options.stress.map(|_| unsafe { fault::Trap::set(spaces) }),
+            _trap: options.stress.map(|_| unsafe { trap::Trap::set(spaces) }),
             model: PhantomData,
         })
     }
@@ -132,6 +119,8 @@ impl<M: ObjectModel> Lab<M> {
     pub fn check_root(&self, spaces: &Spaces<M>, reference: Word) {
         if let Some(census) = &self.census {
             verify::root(spaces, census, reference, self.stats.collections);
+        } else if self.options.stress.is_some() {
+            verify::root_roughly(spaces, reference, self.stats.collections);
         }
     }
 

@@ -18,6 +18,7 @@ pub struct Stats {
     /// Collections of the whole heap.
     pub major_collections: u64,
     /// Continuations that the client captured.
+    #[doc(hidden)]
     pub captures: u64,
     /// Collections that `--gc-verify` checked.
     pub verified: u64,
@@ -26,6 +27,7 @@ pub struct Stats {
     /// Bytes that collections copied.
     pub bytes_copied: u64,
     /// Frames that the client walked.
+    #[doc(hidden)]
     pub frames_walked: u64,
     /// Bytes in use after the last collection.
     pub bytes_in_use: u64,

@@ -9,7 +9,8 @@ use std::ops::Range;
 
 use rustc_hash::FxHashSet;
 
-use super::{fail, fault};
+use super::fail;
+use super::history::{history, name, name_slot};
 use crate::heap::Spaces;
 use crate::store::{BLOCK, BlockState};
 use crate::{MIN_OBJECT, ObjectModel, Visitor, WORD, Word};
@@ -69,7 +70,7 @@ pub(super) unsafe fn heap<M: ObjectModel>(
         spaces.for_each_object(true, |object, _| {
             if !is_well_formed(spaces, object) {
                 let before = previous.map_or(String::new(), |object| {
-                    format!("\n  It comes after {}.", fault::name::<M>(object))
+                    format!("\n  It comes after {}.", name::<M>(object))
                 });
                 failed(format!(
                     "the object at {object:p} is corrupt: its first word is {:#x}{before}\n  \
@@ -111,10 +112,10 @@ unsafe fn is_well_formed<M: ObjectModel>(spaces: &Spaces<M>, object: *mut Word) 
             0
         }
     };
-    let map = spaces.store.memory.map();
+    let memory = &spaces.store.memory;
     size >= MIN_OBJECT
         && size.is_multiple_of(WORD)
-        && map.state((object as usize).saturating_add(size - 1)) == map.state(object as usize)
+        && memory.state((object as usize).saturating_add(size - 1)) == memory.state(object as usize)
 }
 
 /// Checks a root against the census taken when the collection began.
@@ -125,23 +126,47 @@ pub(super) fn root<M: ObjectModel>(
     collection: u64,
 ) {
     // A root that is shown twice refers, the second time, to a copy that the census does not know.
-    let may_be_copy = spaces.store.memory.map().state(reference) == BlockState::Moving;
+    let may_be_copy = spaces.store.memory.state(reference) == BlockState::Moving;
     if !census.allows::<M>(reference) && !may_be_copy {
-        fail(&format!(
-            "verification failed in collection {collection}: a root holds the stale pointer {reference:#x}\n{}",
-            explain(spaces, reference)
-        ));
+        bad_root(spaces, reference, collection);
     }
 }
 
+/// Checks, without a census, that what a root would have moved at least looks like an object.
+pub(super) fn root_roughly<M: ObjectModel>(spaces: &Spaces<M>, reference: Word, collection: u64) {
+    let object = M::object(reference);
+    let condemned = |address| spaces.store.memory.state(address) == BlockState::Condemned;
+    let is_plausible = || {
+        // SAFETY: the word is aligned, and in a block that is in use.
+        let first = || unsafe { *object };
+        object.is_aligned()
+            && condemned(object as usize)
+            && (first() == M::FORWARDED || M::can_begin_object(first()))
+    };
+    if condemned(reference) && !is_plausible() {
+        bad_root(spaces, reference, collection);
+    }
+}
+
+fn bad_root<M: ObjectModel>(spaces: &Spaces<M>, reference: Word, collection: u64) -> ! {
+    let problem = explain(spaces, reference);
+    fail(&format!(
+        "verification failed in collection {collection}: a root holds {problem}"
+    ))
+}
+
+/// Describes a pointer into the heap that is not to an object.
 fn explain<M: ObjectModel>(spaces: &Spaces<M>, address: usize) -> String {
-    fault::history(spaces, address).map_or_else(
-        || {
-            "  No object starts there.\n  Cause: a pointer into the middle of an object, or one \
-             kept across a collection by a missed root. --gc-stress tells which."
-                .to_owned()
-        },
-        |history| history.to_string(),
+    if let Some(history) = history(spaces, address) {
+        return format!("the stale pointer {address:#x}\n{history}");
+    }
+    let alternative = match spaces.store.memory.has_quarantine() {
+        true => "or one that went stale long ago.",
+        false => "or one kept across a collection by a missed root. --gc-stress tells which.",
+    };
+    format!(
+        "the pointer {address:#x}, where no object starts\n  \
+         Cause: a pointer into the middle of an object, {alternative}"
     )
 }
 
@@ -165,18 +190,15 @@ impl<M: ObjectModel> Visitor for Checker<'_, M> {
                 return;
             }
             if !self.census.allows::<M>(word) {
-                let place = fault::name_slot::<M>(self.object, slot);
-                let story = explain(self.spaces, word);
-                self.problem = Some(format!(
-                    "{place} holds the stale pointer {word:#x}\n{story}"
-                ));
+                let place = name_slot::<M>(self.object, slot);
+                self.problem = Some(format!("{place} holds {}", explain(self.spaces, word)));
             } else if self.old && self.young.contains(&word) && !self.remembered.contains(&slot) {
                 self.problem = Some(format!(
                     "an old object refers to a young one, but is not in the remembered set\n  \
                      The reference is in {}, and is to {}.\n  \
                      Cause: a missed write barrier on the store to that slot.",
-                    fault::name_slot::<M>(self.object, slot),
-                    fault::name::<M>(M::object(word)),
+                    name_slot::<M>(self.object, slot),
+                    name::<M>(M::object(word)),
                 ));
             }
         }
@@ -185,10 +207,10 @@ impl<M: ObjectModel> Visitor for Checker<'_, M> {
     fn pinned(&mut self, address: usize) {
         let store = &self.spaces.store;
         let in_no_span = self.census.heap.contains(&address)
-            && store.memory.map().state(address) != BlockState::Pinned;
+            && store.memory.state(address) != BlockState::Pinned;
         if in_no_span || store.pinned.is_freed(address) {
             // SAFETY: the object is in the census.
-            let holder = unsafe { fault::name::<M>(self.object) };
+            let holder = unsafe { name::<M>(self.object) };
             self.problem = Some(format!(
                 "{holder} holds the raw pointer {address:#x}, which is not to a pinned object\n  \
                  Cause: a missed root let that object be freed."

@@ -8,7 +8,8 @@ use std::collections::{BTreeSet, VecDeque};
 use std::io;
 use std::ops::Range;
 
-use super::mapping::{Mapping, available_address_space};
+use super::mapping::Mapping;
+use crate::system::available_address_space;
 
 /// The size in bytes of a block.
 pub const BLOCK: usize = 256 << 10;
@@ -23,6 +24,7 @@ const QUARANTINE_BLOCKS: usize = 1024;
 /// What a block holds.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 #[repr(u8)]
+#[non_exhaustive]
 pub enum BlockState {
     /// Nothing. Addresses outside the heap have this state too.
     Free = 0,
@@ -34,22 +36,6 @@ pub enum BlockState {
     Pinned,
     /// What a collection left behind, under stress.
     Quarantined,
-}
-
-/// A copy of the few words that find a block's state, for a copy loop to keep in registers.
-#[derive(Clone, Copy)]
-pub struct BlockMap<'a> {
-    start: usize,
-    states: &'a [BlockState],
-}
-
-impl BlockMap<'_> {
-    /// The state of the block around `address`.
-    #[inline(always)]
-    pub fn state(&self, address: usize) -> BlockState {
-        let block = address.wrapping_sub(self.start) / BLOCK;
-        self.states.get(block).copied().unwrap_or(BlockState::Free)
-    }
 }
 
 /// Blocks in quarantine.
@@ -107,13 +93,11 @@ impl Memory {
         })
     }
 
-    /// The map from addresses to states.
+    /// The state of the block around `address`.
     #[inline(always)]
-    pub fn map(&self) -> BlockMap<'_> {
-        BlockMap {
-            start: self.start,
-            states: &self.states,
-        }
+    pub fn state(&self, address: usize) -> BlockState {
+        let block = address.wrapping_sub(self.start) / BLOCK;
+        self.states.get(block).copied().unwrap_or(BlockState::Free)
     }
 
     /// Whether blocks that are given back are put in quarantine. A collector should then give back

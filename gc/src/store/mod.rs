@@ -8,9 +8,8 @@ mod pinned;
 mod space;
 
 pub(crate) use ephemerons::{Ephemeron, Ephemerons};
-pub(crate) use mapping::available_memory;
 pub(crate) use memory::Left;
-pub use memory::{BLOCK, BlockMap, BlockState, Memory};
+pub use memory::{BLOCK, BlockState, Memory};
 pub(crate) use pinned::Pinned;
 pub use space::Space;
 
@@ -56,7 +55,7 @@ impl Store {
 
     /// Whether any ephemeron waits for its key. If none does when a call to the collector begins,
     /// that call may leave out [`copied`](Self::copied).
-    pub fn awaits_keys(&self) -> bool {
+    pub(crate) fn awaits_keys(&self) -> bool {
         self.ephemerons.awaits_keys()
     }
 
@@ -72,7 +71,7 @@ impl Store {
     ///
     /// `reference` was valid when the collection began, or is the result of forwarding.
     pub(crate) unsafe fn survivor<M: ObjectModel>(&self, reference: Word) -> Option<Word> {
-        match self.memory.map().state(reference) {
+        match self.memory.state(reference) {
             // SAFETY: a valid reference to a condemned block is to an object or its remains.
             BlockState::Condemned => unsafe { crate::collector::forwarded::<M>(reference) },
             BlockState::Pinned => self.pinned.survives(reference).then_some(reference),

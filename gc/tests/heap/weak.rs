@@ -121,7 +121,7 @@ fn hashes_and_interned_objects_follow_moves() {
         }
         client.roots.clear();
         client.collect(Kind::Major).unwrap();
-        assert_eq!(client.heap.interned().count(), 0);
+        assert_eq!(client.heap.find_interned(99, |_| true), None);
     });
 }
 

@@ -1,94 +1,25 @@
-//! Turns a fault in the quarantine into a report of the stale pointer behind it.
+//! What a stale pointer pointed to, what became of that, and the likely cause.
 //!
-//! Quarantined blocks keep their contents, forwarding addresses included, so they tell what an
-//! address held and what became of it. The handler is not async-signal-safe, and need not be: it
-//! runs on the thread that touched the heap, and the process then ends.
+//! Quarantined blocks keep their contents, forwarding addresses included, and so tell the story.
 
-use std::cell::RefCell;
 use std::fmt;
-use std::sync::OnceLock;
 
-use super::fail;
 use crate::heap::Spaces;
 use crate::store::Left;
 use crate::{MIN_OBJECT, ObjectModel, Visitor, WORD, Word};
-
-/// Explains a fault at an address, if the address is in the quarantine of the heap that it is given.
-type Explainer = unsafe fn(*const (), usize) -> Option<String>;
-
-thread_local! {
-    static HEAPS: RefCell<Vec<(*const (), Explainer)>> = const { RefCell::new(Vec::new()) };
-}
-
-static PREVIOUS_HANDLER: OnceLock<libc::sigaction> = OnceLock::new();
-
-/// While it exists, faults in one heap's quarantine are reported.
-pub(super) struct Trap(*const ());
-
-impl Trap {
-    /// `spaces` must outlive the trap.
-    pub unsafe fn set<M: ObjectModel>(spaces: *const Spaces<M>) -> Trap {
-        // SAFETY: all zeros is an empty `sigaction`, and the handler has the type that
-        // `SA_SIGINFO` calls for.
-        PREVIOUS_HANDLER.get_or_init(|| unsafe {
-            let (mut action, mut previous): (libc::sigaction, _) = std::mem::zeroed();
-            action.sa_sigaction = on_fault as *const () as usize;
-            action.sa_flags = libc::SA_SIGINFO;
-            libc::sigaction(libc::SIGSEGV, &action, &mut previous);
-            previous
-        });
-        HEAPS.with_borrow_mut(|heaps| heaps.push((spaces.cast(), explain::<M>)));
-        Trap(spaces.cast())
-    }
-}
-
-impl Drop for Trap {
-    fn drop(&mut self) {
-        // A heap in another thread-local may outlive the list.
-        let _ = HEAPS.try_with(|heaps| heaps.borrow_mut().retain(|&(spaces, _)| spaces != self.0));
-    }
-}
-
-extern "C" fn on_fault(signal: i32, info: *mut libc::siginfo_t, _: *mut libc::c_void) {
-    // SAFETY: the kernel passes a valid `info`, and the heaps in the list are alive.
-    unsafe {
-        let address = (*info).si_addr() as usize;
-        let report = HEAPS.try_with(|heaps| {
-            heaps
-                .try_borrow()
-                .ok()?
-                .iter()
-                .find_map(|&(spaces, explain)| explain(spaces, address))
-        });
-        if let Ok(Some(report)) = report {
-            fail(&report);
-        }
-        // The fault is not ours. It happens again on return, and goes where it would have gone.
-        if let Some(previous) = PREVIOUS_HANDLER.get() {
-            libc::sigaction(signal, previous, std::ptr::null_mut());
-        }
-    }
-}
-
-unsafe fn explain<M: ObjectModel>(spaces: *const (), address: usize) -> Option<String> {
-    // SAFETY: `Trap::set` paired this function with a pointer of this type.
-    let spaces = unsafe { &*spaces.cast::<Spaces<M>>() };
-    let mut history = history(spaces, address)?;
-    if let Some(remains) = &history.remains
-        && !spaces.store.memory.any_condemned()
-    {
-        // SAFETY: between collections, old objects are whole.
-        history.holder = unsafe { find_holder(spaces, remains.object) };
-    }
-    Some(format!("use of the stale pointer {address:#x}\n{history}"))
-}
 
 /// What is known of an address in the quarantine.
 pub(super) struct History {
     collection: u64,
     remains: Option<Remains>,
-    /// A slot of an old object that still points there.
-    holder: Option<String>,
+    holder: Option<Holder>,
+}
+
+/// The name of a word of an old object that still points there.
+enum Holder {
+    Slot(String),
+    /// The object model does not show it to the collector.
+    Unlisted(String),
 }
 
 struct Remains {
@@ -138,6 +69,18 @@ unsafe fn find_remains<M: ObjectModel>(left: &Left, address: usize) -> Option<Re
     None
 }
 
+impl History {
+    /// Looks for an old object that still holds the pointer.
+    pub fn find_holder<M: ObjectModel>(&mut self, spaces: &Spaces<M>) {
+        if let Some(remains) = &self.remains
+            && !spaces.store.memory.any_condemned()
+        {
+            // SAFETY: between collections, old objects are whole.
+            self.holder = unsafe { find_holder(spaces, remains.object) };
+        }
+    }
+}
+
 impl fmt::Display for History {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let collection = self.collection;
@@ -162,7 +105,12 @@ impl fmt::Display for History {
             None => writeln!(f, "freed as unreachable.")?,
         }
         match (&self.holder, moved_to) {
-            (Some(holder), _) => write!(
+            (Some(Holder::Unlisted(holder)), _) => write!(
+                f,
+                "  The pointer is still in {holder}.\n  \
+                 Cause: that object's layout does not list the word as a reference."
+            ),
+            (Some(Holder::Slot(holder)), _) => write!(
                 f,
                 "  The pointer is still in {holder}.\n  \
                  Cause: a missed write barrier on the store to that slot, unless the pointer was \
@@ -179,8 +127,8 @@ impl fmt::Display for History {
     }
 }
 
-/// Names a slot of an old object that refers to `target`.
-unsafe fn find_holder<M: ObjectModel>(spaces: &Spaces<M>, target: usize) -> Option<String> {
+/// A word of an old object that refers to `target`; a slot, if there is one.
+unsafe fn find_holder<M: ObjectModel>(spaces: &Spaces<M>, target: usize) -> Option<Holder> {
     struct Search<F>(F);
     impl<F: FnMut(*mut Word)> Visitor for Search<F> {
         unsafe fn slot(&mut self, slot: *mut Word) {
@@ -193,19 +141,20 @@ unsafe fn find_holder<M: ObjectModel>(spaces: &Spaces<M>, target: usize) -> Opti
         }
     }
 
-    let mut holder = None;
+    let (mut listed, mut unlisted) = (None, None);
     // SAFETY: the walk gives whole objects, and `scan` gives initialised slots.
     unsafe {
         spaces.for_each_object(false, |object, _| {
-            let mut search = Search(|slot: *mut Word| {
+            let look = |found: &mut Option<String>, slot: *mut Word| {
                 if M::is_reference(*slot) && M::object(*slot) as usize == target {
-                    holder.get_or_insert_with(|| name_slot::<M>(object, slot));
+                    found.get_or_insert_with(|| name_slot::<M>(object, slot));
                 }
-            });
-            M::scan(object, &mut search);
+            };
+            let size = M::scan(object, &mut Search(|slot| look(&mut listed, slot)));
+            (0..size / WORD).for_each(|word| look(&mut unlisted, object.add(word)));
         });
     }
-    holder
+    listed.map(Holder::Slot).or(unlisted.map(Holder::Unlisted))
 }
 
 /// Names an object, which must be initialised.
