@@ -123,6 +123,7 @@ pub struct OptimiseOptions {
 
 impl OptimiseOptions {
     /// The passes that `dump_after` can name, in alphabetical order.
+    #[doc(hidden)]
     pub fn pass_names() -> Vec<&'static str> {
         let listed = [MINIMAL, CLEAN, FINISH].into_iter().flatten();
         let mut names: Vec<_> = listed.map(|&(name, _)| name).collect();
