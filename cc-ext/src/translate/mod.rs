@@ -253,15 +253,18 @@ impl<'a> Translator<'a> {
 
     /// The innermost function whose definition holds a token.
     fn function_at(&self, at: At) -> Option<FunctionId> {
-        let mut block = self.text.block_around(at);
+        let mut within = at;
         loop {
-            let function = self.item_in(block, at).and_then(|(_, function)| function);
+            let block = self.text.block_around(within);
+            let function = self
+                .item_in(block, within)
+                .and_then(|(_, function)| function);
             if let Some(function) =
                 function.filter(|function| self.definitions[function].whole.contains(at))
             {
                 return Some(function);
             }
-            block = self.text.block_around(block?);
+            within = block?;
         }
     }
 

@@ -214,6 +214,38 @@ fn long_chains_below_the_limit_work() {
 }
 
 #[test]
+fn long_chains_of_aliases_work() {
+    let aliases = numbered(20_000, "extern int a@ __attribute__((alias(\"a^\")));");
+    exits_with_7(&format!(
+        "int a0 = 7; {aliases} int main(void) {{ return a20000; }}"
+    ));
+}
+
+#[test]
+fn deep_blocks_are_translated() {
+    let blocks = nest(
+        "{ int a = n; ",
+        "int f(void) { return a; } n = f();",
+        " }",
+        1000,
+    );
+    let project = Project::new(&[(
+        "a.c",
+        &format!("int main(void) {{ int n = 7; {blocks} return n; }}"),
+    )]);
+    let script = format!("{COMPILE} --emit=c a.c -o b.c; cc-ext --run b.c || echo $?");
+    assert_eq!(project.run(&script), "7\n");
+}
+
+#[test]
+fn too_many_tokens_are_refused() {
+    refused(
+        &format!("{} int a;", "const ".repeat(5_000_000)),
+        "more than 5000000 tokens of code",
+    );
+}
+
+#[test]
 fn megabytes_of_numbers_work() {
     let numbers = "1, 2, 3, 4, 5, 6, 7, 8,\n".repeat(125_000);
     exits_with_7(&format!(

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 
 use crate::check::Checker;
 
-use crate::typed::{Definition, GlobalId, Linkage};
+use crate::typed::{Definition, Global, GlobalId, Linkage};
 use crate::types::{Kind, Length};
 
 impl Checker<'_> {
@@ -56,9 +56,11 @@ impl Checker<'_> {
                 ));
             }
         }
-        definitions
-            .into_iter()
-            .for_each(|id| self.resolve_alias(id, &by_symbol));
+        for id in definitions {
+            if !self.diagnostics.is_full() {
+                self.resolve_alias(id, &by_symbol);
+            }
+        }
         self.report_broken_promises();
     }
 
@@ -123,27 +125,38 @@ impl Checker<'_> {
         }
     }
 
+    /// Settles an alias, and those that it goes through.
     fn resolve_alias(&mut self, id: GlobalId, by_symbol: &FxHashMap<String, GlobalId>) {
-        let Some(name) = &self.histories[id.index()].alias else {
-            return;
-        };
-        let chain = std::iter::successors(Some(id), |link| {
-            by_symbol
-                .get(self.histories[link.index()].alias.as_ref()?)
-                .copied()
-        });
-        match chain
-            .take(by_symbol.len() + 1)
-            .find(|link| self.histories[link.index()].alias.is_none())
-        {
-            Some(target) => self.globals[id].definition = Definition::Alias(target),
-            None => {
-                self.at = self.globals[id].position;
-                self.error(format!(
-                    "'{}' is an alias of '{name}', which this file does not define",
-                    self.globals[id].name
-                ));
+        let (mut chain, mut link) = (Vec::new(), id);
+        let target = loop {
+            if let Definition::Alias(target) = self.globals[link].definition {
+                break target;
             }
+            let Some(name) = &self.histories[link.index()].alias else {
+                break link;
+            };
+            chain.push(link);
+            match by_symbol
+                .get(name)
+                .filter(|_| chain.len() <= by_symbol.len())
+            {
+                Some(&next) => link = next,
+                None => return self.report_undefined_alias(id),
+            }
+        };
+        for alias in chain {
+            self.globals[alias].definition = Definition::Alias(target);
         }
+    }
+
+    fn report_undefined_alias(&mut self, id: GlobalId) {
+        let target = self.histories[id.index()]
+            .alias
+            .as_deref()
+            .unwrap_or_default();
+        let Global { name, position, .. } = &self.globals[id];
+        let message =
+            format!("'{name}' is an alias of '{target}', which this file does not define");
+        self.diagnostics.error(*position, message);
     }
 }

@@ -311,7 +311,8 @@ impl Checker<'_> {
                 format!("declare it as '{declaration}', or wrap it in a function declared that way")
             }
             _ => {
-                "write 'mclosure' before the parameter list in both types, or in neither".to_owned()
+                let keyword = want.keyword().or(have.keyword()).unwrap_or_default();
+                format!("write '{keyword}' before the parameter list in both types, or in neither")
             }
         };
         let (from, to, have, want) = (
