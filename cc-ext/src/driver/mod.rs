@@ -13,7 +13,7 @@ use std::ffi::OsString;
 use std::io::{ErrorKind, Write};
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
-use std::process::ExitCode;
+use std::process::{Command, ExitCode};
 
 use crate::options::{Input, Options};
 use crate::pipeline::{self, Goal};
@@ -23,6 +23,8 @@ use flags::{Invocation, Item, Language, Question};
 pub(crate) use run::{link_in_memory, require_host};
 
 const VERSION: &str = concat!("cc-ext ", env!("CARGO_PKG_VERSION"), "\n");
+const COLLECTOR_NOTE: &str = "cc-ext: note: <mclosure/gc.h> needs --run, or libmclosure_gc.a \
+    among the inputs; 'cargo build --release -p mclosure-gc' makes it";
 /// Stands for standard output where a path is expected.
 const STANDARD_OUTPUT: &str = "-";
 
@@ -178,7 +180,16 @@ impl Invocation {
                 };
                 Ok(())
             }))?;
-            toolchain::run(command.arg("-o").arg(output), "linking", self.is_verbose)
+
+            toolchain::run(command.arg("-o").arg(output), "linking", self.is_verbose).map_err(
+                |error| {
+                    if lacks_collector(&command) {
+                        Error::rendered(format!("{error}\n{COLLECTOR_NOTE}"))
+                    } else {
+                        error
+                    }
+                },
+            )
         })
     }
 
@@ -258,6 +269,18 @@ impl Invocation {
         let text = make_rule::text(&self.rule, &object, source, headers);
         write(&file, text.as_bytes())
     }
+}
+
+/// Whether a command links an object file that names the collector's functions, but not the collector.
+fn lacks_collector(command: &Command) -> bool {
+    let words = || command.get_args().map(Path::new);
+    let objects = words().filter(|word| word.extension().is_some_and(|it| it == "o"));
+    let names_collector = |object: Vec<u8>| {
+        let mut names = object.split(|&byte| byte == 0).flat_map(str::from_utf8);
+        names.any(|name| mclosure_gc::c::symbol(name).is_some())
+    };
+    !words().any(|word| word.to_string_lossy().contains("mclosure_gc"))
+        && objects.flat_map(std::fs::read).any(names_collector)
 }
 
 fn is_linker_input(flag: &OsString) -> bool {

@@ -201,6 +201,17 @@ fn only_the_last_standard_counts() {
 }
 
 #[test]
+fn linking_without_the_collector_says_how_to_get_it() {
+    let project = project();
+    project.write(
+        "a.c",
+        b"#include <mclosure/gc.h>\nvoid *volatile f = gc_collect; int main(void) {}",
+    );
+    project.fails("cc-ext a.c", "needs --run, or libmclosure_gc.a");
+    assert!(!project.run("! cc-ext main.c 2>&1").contains("mclosure"));
+}
+
+#[test]
 fn utf16_is_named() {
     let project = project();
     for bytes in [&b"\xFF\xFEi\0"[..], b"\xFE\xFF\0i", b"i\0n\0", b"\0i\0n"] {
