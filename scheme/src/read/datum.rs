@@ -1,5 +1,6 @@
 //! Assembles tokens into a datum.
 
+use mclosure_gc::MAX_RESERVE;
 use rustc_hash::FxHashMap;
 
 use super::token::{Lexer, Place, Token};
@@ -106,12 +107,16 @@ impl<'a> Reader<'a> {
     fn datum(&mut self) -> Result<Option<(Value, Place)>> {
         for count in 1.. {
             let token = (self.lexer.next()).map_err(|error| self.lexer.port.failure(error))?;
-            // After `#e`, a short token may stand for a long number.
-            let text = &self.lexer.text;
-            if count % CHECK_PERIOD == 0 || text.len() > CHECK_PERIOD || text.starts_with('#') {
-                self.vm.poll()?;
-                let bytes = count * size_of::<Frame>() + text.len() * size_of::<char>();
-                self.vm.ensure_room_now(bytes, 1)?;
+            if count % CHECK_PERIOD == 0 || self.lexer.text.len() > CHECK_PERIOD {
+                self.check(
+                    count * size_of::<[Value; 2]>() + self.lexer.text.len() * size_of::<char>(),
+                )?;
+            } else if token == Token::Word
+                && self.lexer.text.starts_with('#')
+                && self.is_exact_number()
+            {
+                // A short token may stand for a long number.
+                self.check(MAX_RESERVE + 1)?;
             }
             let place = self.lexer.start;
             let item = match token {
@@ -135,6 +140,18 @@ impl<'a> Reader<'a> {
         }
         self.report_unfinished();
         Ok(None)
+    }
+
+    /// Notices Ctrl-C, and fails unless there is room for `bytes` and for what is still open.
+    #[cold]
+    fn check(&mut self, bytes: usize) -> Result<()> {
+        self.vm.poll()?;
+        self.vm
+            .ensure_room_now(bytes + size_of_val(&self.frames[..]), 1)
+    }
+
+    fn is_exact_number(&self) -> bool {
+        self.lexer.text.contains("#e") || self.lexer.text.contains("#E")
     }
 
     /// Notes a fault, and gives something to go on with.

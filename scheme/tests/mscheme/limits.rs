@@ -310,6 +310,7 @@ fn results_much_larger_than_their_sources() {
             "(read-bytevector 9999999 (open-binary-input-file name))",
             "(read (open-input-file name))",
             "(number->string (expt 2 3000000) 2)",
+            "(read (open-input-string (format \"~a\" (make-list 300 \"#e1e200000\"))))",
         ],
     );
 }
