@@ -178,3 +178,14 @@ fn other_invalid_text_is_reported_with_its_position() {
         assert_prints(outcome, 70, "");
     }
 }
+
+#[test]
+fn the_repl_gives_directions_unless_the_word_is_defined() {
+    let outcome = run(&mut mscheme(), b"help exit (define quit 1) quit");
+    let directions = "Type ,help for help, and ,quit or (exit) to leave.";
+    assert_prints(
+        outcome,
+        0,
+        &format!("{directions}\n#<procedure exit>\n{directions}\n1\n"),
+    );
+}

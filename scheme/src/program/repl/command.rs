@@ -30,6 +30,13 @@ const KEYS: &str = "\
 Commands may be shortened, as in ,t. Enter runs what is complete and otherwise starts an indented
 line. Tab completes names, Up recalls history, Ctrl-R searches it, Ctrl-C interrupts, Ctrl-D leaves.";
 
+pub(super) const DIRECTIONS: &str = "Type ,help for help, and ,quit or (exit) to leave.";
+
+/// Whether this is a bare word that other REPLs take as a command.
+pub(super) fn is_plea(datum: Value) -> bool {
+    (datum.as_symbol()).is_some_and(|word| matches!(word.name(), "help" | "quit" | "exit"))
+}
+
 pub(super) fn name_in(datum: Value) -> Option<String> {
     let first = datum.as_pair()?;
     let second = first.cdr().as_pair().filter(|pair| pair.cdr().is_nil())?;

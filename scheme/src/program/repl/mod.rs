@@ -109,8 +109,18 @@ impl Repl<'_> {
                 _ = port.read_line(usize::MAX);
             }
         });
-        let value = evaluate(self.vm, code)?;
-        print_values(self.vm, value)
+        let asks_the_way = command::is_plea(code.datum);
+        match evaluate(self.vm, code) {
+            Ok(value) if !asks_the_way || value.as_procedure().is_none() => {
+                print_values(self.vm, value)
+            }
+            Ok(value) => {
+                print_values(self.vm, value)?;
+                print_line(self.vm, command::DIRECTIONS)
+            }
+            Err(_) if asks_the_way => print_line(self.vm, command::DIRECTIONS),
+            Err(error) => Err(error),
+        }
     }
 
     /// Reports an error, unless it ends the session.
