@@ -100,11 +100,6 @@ static inline bool takes_one(value callee) {
   return has_tag(callee, TAG_PROCEDURE) && as_clause(as_procedure(callee)->code)->regular_count == 1;
 }
 
-/* Makes a regular call in the way of native code, which suits a callee of either tier. */
-static inline value call_with_one(scanner older, value callee, value argument) {
-  return as_clause(as_procedure(callee)->code)->native(older, callee, argument, 0, 0, 0);
-}
-
 /* Does what `unwind` says, and returns when the whole continuation has been used up. */
 static value drive(machine *vm) {
   value slots[FRAME_SLOTS], result;
@@ -112,9 +107,11 @@ static value drive(machine *vm) {
   if (unlikely(vm->area.collection_wanted) && !collect(vm, vm->bottom)) {
     result = raise_pending(vm, NULL, slots, vm->bottom);
   } else if (vm->argument_count == 2 && takes_one(vm->arguments[0])) {
+    /* The call that call/cc makes. Native code's way suits a callee of either tier. */
+    native_procedure native = as_clause(as_procedure(vm->arguments[0])->code)->native;
     vm->argument_count = 0;
     vm->caller = NULL;
-    result = call_with_one(vm->bottom, vm->arguments[0], vm->arguments[1]);
+    result = native(vm->bottom, vm->arguments[0], vm->arguments[1], 0, 0, 0);
   } else if (vm->argument_count) {
     result = apply_arguments(vm, NULL, slots, vm->bottom);
   } else {

@@ -74,6 +74,9 @@ __attribute__((noinline)) value ms_call_interpreted(scanner older, value callee,
   return enter_irregularly(vm, NULL, slots, older);
 }
 
+/* A tail call between native procedures must leave no frame, since none of them would notice it. */
+#define JUMP __attribute__((musttail)) return
+
 /* The native code of call/cc, once it is hot. */
 value ms_call_cc(scanner older, value self, value receiver, value a2, value a3, value a4) {
   const clause *own = as_clause(as_procedure(self)->code);
@@ -81,8 +84,8 @@ value ms_call_cc(scanner older, value self, value receiver, value a2, value a3, 
   if (unlikely(!takes_one(receiver))) return ms_call_interpreted(older, self, receiver, 0, 0, 0);
   value callee __attribute__((gc_unscanned)) = receiver; /* A capture moves nothing. */
   value k = make_continuation(vm, older, own->body->place);
-  if (older == vm->bottom && !vm->area.collection_wanted) return call_with_one(older, callee, k);
-  return call_on_empty_stack(vm, callee, k);
+  if (older != vm->bottom || vm->area.collection_wanted) return call_on_empty_stack(vm, callee, k);
+  JUMP as_clause(as_procedure(callee)->code)->native(older, callee, k, 0, 0, 0);
 }
 
 /* That of continuations. */
@@ -101,7 +104,7 @@ static __attribute__((noinline)) value interpret_buffered_call(scanner older, ma
 
 /* Makes the call in vm->arguments, without an interpreter's frame if its clause has native code. */
 static value make_buffered_call(scanner older, machine *vm) {
-  const value *arguments = vm->arguments;
+  value *arguments = vm->arguments;
   size_t count = vm->argument_count;
   const clause *entered = matching_clause(arguments[0], count - 1);
   if (!entered || entered->native == ms_call_interpreted || (word)older < vm->stack_limit ||
@@ -109,25 +112,27 @@ static value make_buffered_call(scanner older, machine *vm) {
     return interpret_buffered_call(older, vm);
   if (entered->has_rest) {
     value rest = NIL;
-    while (--count > entered->least) rest = make_pair(take_room(vm, sizeof(pair)), arguments[count], rest);
-    vm->arguments[count + 1] = rest;
+    while (--count > entered->least)
+      rest = make_pair(take_room(vm, sizeof(pair)), arguments[count], rest);
+    arguments[count + 1] = rest;
   }
   vm->caller = NULL;
   if (!entered->is_buffered) vm->argument_count = 0;
-  return entered->native(older, arguments[0], arguments[1], arguments[2], arguments[3], arguments[4]);
+  JUMP entered->native(older, arguments[0], arguments[1], arguments[2], arguments[3], arguments[4]);
 }
 
 /* The native code of apply, whose arguments are all in vm->arguments. */
 value ms_apply(scanner older, value self, value a1, value a2, value a3, value a4) {
   machine *vm = as_clause(as_procedure(self)->code)->vm;
-  return likely(spread_list(vm)) ? make_buffered_call(older, vm) : interpret_buffered_call(older, vm);
+  if (unlikely(!spread_list(vm))) return interpret_buffered_call(older, vm);
+  JUMP make_buffered_call(older, vm);
 }
 
-/* A call that is not regular. The caller has put the callee in vm->arguments, and set their count. */
+/* Any call that is not regular. The caller has buffered the callee, and set the count. */
 value ms_call_irregular(scanner older, machine *vm, value a1, value a2, value a3, value a4) {
   value *arguments = vm->arguments;
   arguments[1] = a1, arguments[2] = a2, arguments[3] = a3, arguments[4] = a4;
-  return make_buffered_call(older, vm);
+  JUMP make_buffered_call(older, vm);
 }
 
 static __attribute__((noinline)) value raise_above(machine *vm, scanner older) {

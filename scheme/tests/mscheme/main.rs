@@ -6,6 +6,7 @@ mod evaluator;
 mod harness;
 mod lab;
 mod limits;
+mod native;
 mod ports;
 mod programs;
 mod terminal;
