@@ -23,7 +23,7 @@ Compares the programs named, or all of them. A figure is one of:
   stealing    the overhead and speed-up of work stealing
 
 Options:
-  --peers LIST     some of chez,petite,guile,guile-nojit,gsi, or none (default: all installed)
+  --peers LIST     some of chez,petite,guile,guile-nojit,gsi,jit-off, or none (default: installed Schemes)
   --rounds N       runs of each program, of which the fastest counts (default: 3)
   --dir DIR        take NAME.scm, NAME.out and any NAME.in from DIR, and run there
   --mscheme PATH   measure this executable, and build nothing

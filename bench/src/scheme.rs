@@ -11,6 +11,9 @@ use crate::{Result, Settings, resource};
 
 const PEERS: [&str; 5] = ["chez", "petite", "guile", "guile-nojit", "gsi"];
 
+/// mscheme without its native tier, as a peer of itself.
+const INTERPRETER: &str = "jit-off";
+
 #[derive(Clone)]
 pub struct Scheme {
     pub name: &'static str,
@@ -41,13 +44,25 @@ impl Scheme {
             };
             return Ok(usual.unwrap_or(&PEERS).iter().filter_map(find).collect());
         };
-        names.iter().map(|name| Scheme::peer(name)).collect()
+        let named = |name: &String| match name.as_str() {
+            INTERPRETER => Scheme::interpreter(settings),
+            _ => Scheme::peer(name),
+        };
+        names.iter().map(named).collect()
+    }
+
+    fn interpreter(settings: &Settings) -> Result<Scheme> {
+        Ok(Scheme {
+            name: INTERPRETER,
+            arguments: vec!["--jit=off".into()],
+            ..Scheme::ours(settings)?
+        })
     }
 
     fn peer(name: &str) -> Result<Scheme> {
         let known = PEERS.into_iter().find(|&peer| peer == name);
         let name = known.ok_or(format!(
-            "no peer is called {name}; there are {}",
+            "no peer is called {name}; there are {}, {INTERPRETER}",
             PEERS.join(", ")
         ))?;
         let chez = || vec!["--script".into(), resource("peers/chez.ss").into()];
