@@ -174,7 +174,6 @@ BITWISE(bit_xor, ^)
   }                                                                                                \
   BRANCHES(name, second, are_fixnums(x, y), (intptr_t)x operator(intptr_t) y, inexact_##name)
 
-/* Shifting tells the compiler that the operand is a fixnum. */
 #define SMALL_OPERAND fixnum(pc->small)
 
 COMPARISON(numerically_equal, slots[pc->c], ==)

@@ -182,8 +182,8 @@ HANDLER(spread_in_rust) {
   DEFER_TO(apply_arguments);
 }
 
-/* vm->arguments holds `apply`, the procedure, any arguments, and a list. Replaces them with the call
- * that they describe, unless that is wrong or very long. */
+/* vm->arguments holds `apply`, the procedure, any arguments, and a list. Replaces them with the
+ * call that they describe, unless that is wrong or very long. */
 static inline bool spread_list(machine *vm) {
   value *arguments = vm->arguments;
   size_t leading = vm->argument_count - 2, count = leading;

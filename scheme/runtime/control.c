@@ -97,7 +97,8 @@ static __attribute__((noinline)) value resume_wide(machine *vm, const site *at, 
 }
 
 static inline bool takes_one(value callee) {
-  return has_tag(callee, TAG_PROCEDURE) && as_clause(as_procedure(callee)->code)->regular_count == 1;
+  return has_tag(callee, TAG_PROCEDURE) &&
+         as_clause(as_procedure(callee)->code)->regular_count == 1;
 }
 
 /* Does what `unwind` says, and returns when the whole continuation has been used up. */
