@@ -12,7 +12,8 @@ pub(crate) fn format(number: &Number, radix: u32) -> String {
         format_real(&mut text, real, radix);
         return text;
     }
-    if !real.is_exact_zero() {
+    // Where `i` is a digit, only a real part tells that there is an imaginary one.
+    if !real.is_exact_zero() || 'i'.is_digit(radix) {
         format_real(&mut text, real, radix);
     }
     let mut part = String::new();
@@ -83,9 +84,15 @@ fn format_float_in_radix(text: &mut String, x: f64, radix: u32) {
                 places + 1
             );
             let (whole, fraction) = digits.split_at(digits.len() - places);
+            // These digits must not pass for an infinity or a NaN.
+            let zero = if matches!(whole, "inf" | "nan") {
+                "0"
+            } else {
+                ""
+            };
             let _ = write!(
                 text,
-                "{}{whole}.{fraction}",
+                "{}{zero}{whole}.{fraction}",
                 if x.is_sign_negative() { "-" } else { "" }
             );
             return;

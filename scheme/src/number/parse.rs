@@ -114,9 +114,14 @@ impl<'a> Scanner<'a> {
         if !self.rest.starts_with(['+', '-']) {
             return None;
         }
+        // From radix 19 on the last `i` could pass for a digit, so it is taken first.
+        self.rest = match self.rest.strip_suffix(['i', 'I'])? {
+            "+" => "+1",
+            "-" => "-1",
+            part => part,
+        };
         let second = self.real_or_unit()?;
-        self.eat("i")
-            .then(|| Ok(Number::rectangular(first?, second?)))
+        Some(first.and_then(|real| Ok(Number::rectangular(real, second?))))
     }
 
     /// A real number, or the bare sign of a final `+i` or `-i`.
