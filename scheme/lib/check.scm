@@ -21,6 +21,12 @@
   (unless (and (exact-integer? value) (>= value 0))
     (%wrong who "a non-negative exact integer" value)))
 
+;; The one optional argument that REST may hold.
+(define (%optional who rest default)
+  (cond ((null? rest) default)
+        ((null? (cdr rest)) (car rest))
+        (else (%error who "too many arguments:" (cadr rest)))))
+
 ;; The length of the shortest of LISTS, of which some but not all may be circular.
 (define (%shortest-length who lists)
   (let next ((rest lists) (shortest #f))

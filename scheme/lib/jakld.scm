@@ -9,8 +9,9 @@
 
 ;; As in JAKLD, a missing property is the empty list.
 (define (get symbol key . default)
-  (cond ((assv key (%property-list 'get symbol)) => cdr)
-        (else (if (pair? default) (car default) '()))))
+  (let ((default (%optional 'get default '()))
+        (entry (assv key (%property-list 'get symbol))))
+    (if entry (cdr entry) default)))
 
 (define (put symbol key value)
   (let* ((properties (%property-list 'put symbol))

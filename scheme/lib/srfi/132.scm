@@ -201,12 +201,13 @@
     (void)))
 
 (define (%median who size ranked none mean)
-  (%check-each who procedure? "a procedure" mean)
+  (define average (%optional who mean (lambda (low high) (/ (+ low high) 2))))
+  (%check-procedure who average)
   (cond ((= size 0) none)
         ((odd? size) (ranked (quotient size 2)))
         (else (let* ((low (ranked (- (quotient size 2) 1)))
                      (high (ranked (quotient size 2))))
-                (if (pair? mean) ((car mean) low high) (/ (+ low high) 2))))))
+                (average low high)))))
 
 (define (vector-find-median less? vector none . mean)
   (let* ((copy (%copy-range 'vector-find-median less? vector '()))

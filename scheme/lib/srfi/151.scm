@@ -82,7 +82,7 @@
 
 (define (%bits->list who i width)
   (%check-integers who i)
-  (let ((width (if (pair? width) (car width) (integer-length i))))
+  (let ((width (%optional who width (integer-length i))))
     (%check-count who width)
     (list-tabulate width (lambda (index) (bit-set? index i)))))
 

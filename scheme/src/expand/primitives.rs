@@ -86,11 +86,16 @@ fn feature_list(vm: &mut Machine, _: &[Value]) -> Result {
     Ok(vm.list(&symbols))
 }
 
+fn namespace_of(who: &'static str, environment: Value) -> Result<NamespaceId> {
+    match environment.as_foreign() {
+        Some(&Environment { namespace, .. }) => Ok(namespace),
+        None => Err(Error::expected("an environment", environment).with_who(who)),
+    }
+}
+
 /// Compiles a form for `who`, keeping the environment alive meanwhile.
 fn compile_in(vm: &mut Machine, who: &'static str, code: &Located, environment: Value) -> Result {
-    let Some(&Environment { namespace, .. }) = environment.as_foreign() else {
-        return Err(Error::expected("an environment", environment).with_who(who));
-    };
+    let namespace = namespace_of(who, environment)?;
     let _alive = vm.root(environment);
     compile_form(vm, code, namespace)
 }
@@ -123,6 +128,7 @@ fn compile_next(vm: &mut Machine, arguments: &[Value]) -> Result {
     let Some(OpenSource(source)) = arguments[0].as_foreign() else {
         return Err(Error::expected("a source", arguments[0]));
     };
+    namespace_of("load", arguments[1])?;
     let code = source.borrow_mut().read(vm)?;
     code.map_or(Ok(Value::FALSE), |code| {
         compile_in(vm, "load", &code, arguments[1])

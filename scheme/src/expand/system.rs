@@ -313,6 +313,17 @@ mod tests {
     }
 
     #[test]
+    fn every_procedure_is_tried_with_wrong_arguments() {
+        let root = env!("CARGO_MANIFEST_DIR");
+        let path = format!("{root}/../tests/scheme/support/signatures.scm");
+        let text = std::fs::read_to_string(&path).unwrap();
+        let words: FxHashSet<&str> = text.split([' ', '\n', '(', ')']).collect();
+        let procedures = public_names().filter(|name| !Item::named(name).unwrap().is_syntax());
+        let missing: Vec<_> = procedures.filter(|name| !words.contains(name)).collect();
+        assert!(missing.is_empty(), "add {missing:?} to {path}");
+    }
+
+    #[test]
     fn every_export_exists() {
         let vm = &mut Machine::new(&Settings::default()).unwrap();
         let mut expander = Expander::new(vm, NamespaceId::SYSTEM);

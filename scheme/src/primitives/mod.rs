@@ -124,22 +124,3 @@ impl Primitive {
 pub(crate) fn all() -> impl Iterator<Item = &'static Primitive> {
     LEAVES.iter().chain(OTHERS).copied().flatten()
 }
-
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn every_primitive_is_tried_with_wrong_arguments() {
-        let path = concat!(
-            env!("CARGO_MANIFEST_DIR"),
-            "/../tests/scheme/procedures/wrong-arguments.scm"
-        );
-        let test = std::fs::read_to_string(path).unwrap();
-        let words: Vec<&str> = test.split([' ', '\n', '(', ')']).collect();
-        let takes_arguments = super::all().filter(|primitive| primitive.max > 0);
-        let names = takes_arguments.map(|primitive| primitive.name);
-        let missing: Vec<&str> = names
-            .filter(|name| !name.starts_with('%') && !words.contains(name))
-            .collect();
-        assert!(missing.is_empty(), "add {missing:?} to {path}");
-    }
-}

@@ -14,13 +14,13 @@
   (name test-runner-test-name %set-runner-name!)
   (results test-result-alist %set-runner-results!)
   (aux test-runner-aux-value test-runner-aux-value!)
-  (on-test-begin test-runner-on-test-begin test-runner-on-test-begin!)
-  (on-test-end test-runner-on-test-end test-runner-on-test-end!)
-  (on-group-begin test-runner-on-group-begin test-runner-on-group-begin!)
-  (on-group-end test-runner-on-group-end test-runner-on-group-end!)
-  (on-bad-count test-runner-on-bad-count test-runner-on-bad-count!)
-  (on-bad-end-name test-runner-on-bad-end-name test-runner-on-bad-end-name!)
-  (on-final test-runner-on-final test-runner-on-final!))
+  (on-test-begin test-runner-on-test-begin %set-on-test-begin!)
+  (on-test-end test-runner-on-test-end %set-on-test-end!)
+  (on-group-begin test-runner-on-group-begin %set-on-group-begin!)
+  (on-group-end test-runner-on-group-end %set-on-group-end!)
+  (on-bad-count test-runner-on-bad-count %set-on-bad-count!)
+  (on-bad-end-name test-runner-on-bad-end-name %set-on-bad-end-name!)
+  (on-final test-runner-on-final %set-on-final!))
 
 (define-record-type %test-group
   (%make-test-group name expected count skips failures installed?)
@@ -36,6 +36,26 @@
 
 (define (%check-runner who runner)
   (unless (test-runner? runner) (%wrong who "a test runner" runner)))
+
+(define (%set-hook! who store! runner hook)
+  (%check-runner who runner)
+  (%check-procedure who hook)
+  (store! runner hook))
+
+(define (test-runner-on-test-begin! runner hook)
+  (%set-hook! 'test-runner-on-test-begin! %set-on-test-begin! runner hook))
+(define (test-runner-on-test-end! runner hook)
+  (%set-hook! 'test-runner-on-test-end! %set-on-test-end! runner hook))
+(define (test-runner-on-group-begin! runner hook)
+  (%set-hook! 'test-runner-on-group-begin! %set-on-group-begin! runner hook))
+(define (test-runner-on-group-end! runner hook)
+  (%set-hook! 'test-runner-on-group-end! %set-on-group-end! runner hook))
+(define (test-runner-on-bad-count! runner hook)
+  (%set-hook! 'test-runner-on-bad-count! %set-on-bad-count! runner hook))
+(define (test-runner-on-bad-end-name! runner hook)
+  (%set-hook! 'test-runner-on-bad-end-name! %set-on-bad-end-name! runner hook))
+(define (test-runner-on-final! runner hook)
+  (%set-hook! 'test-runner-on-final! %set-on-final! runner hook))
 
 (define (test-runner-reset runner)
   (%check-runner 'test-runner-reset runner)
@@ -115,8 +135,9 @@
 
 (define (test-result-ref runner name . default)
   (%check-runner 'test-result-ref runner)
-  (cond ((assq name (test-result-alist runner)) => cdr)
-        (else (and (pair? default) (car default)))))
+  (let ((default (%optional 'test-result-ref default #f))
+        (entry (assq name (test-result-alist runner))))
+    (if entry (cdr entry) default)))
 
 (define (test-result-remove runner name)
   (%check-runner 'test-result-remove runner)
@@ -147,10 +168,11 @@
 
 ;;; The simple runner prints the tests that go wrong, and a summary in the customary words.
 
-(define (test-on-test-begin-simple runner) (void))
-(define (test-on-group-end-simple runner) (void))
+(define (test-on-test-begin-simple runner) (%check-runner 'test-on-test-begin-simple runner))
+(define (test-on-group-end-simple runner) (%check-runner 'test-on-group-end-simple runner))
 
 (define (test-on-group-begin-simple runner name count)
+  (%check-runner 'test-on-group-begin-simple runner)
   (when (null? (%runner-groups runner))
     (format #t "%%%% Starting test ~a~%" name)))
 
@@ -161,6 +183,7 @@
         (let ((text (format "~s" (cdr entry))))
           (format #t "  ~a ~a~%" label
                   (if (> (string-length text) 2000) (string-append (substring text 0 2000) " ...") text))))))
+  (%check-runner 'test-on-test-end-simple runner)
   (when (memq (test-result-kind runner) '(fail xpass))
     (when (test-result-ref runner 'source-file)
       (format #t "~a:~a: " (test-result-ref runner 'source-file) (test-result-ref runner 'source-line)))
@@ -174,6 +197,7 @@
     (show "raised:  " 'actual-error)))
 
 (define (test-on-bad-count-simple runner count expected)
+  (%check-runner 'test-on-bad-count-simple runner)
   (format #t "*** The group had ~a tests, but should have had ~a~%" count expected))
 
 (define (test-on-bad-end-name-simple runner begin-name end-name)

@@ -76,7 +76,7 @@
   (let ((runner (%runner-for 'test-end)))
     (when (null? (%runner-groups runner)) (%error 'test-end "no test group is open"))
     (let ((group (car (%runner-groups runner))))
-      (unless (or (null? name) (equal? (car name) (%group-name group)))
+      (unless (equal? (%optional 'test-end name (%group-name group)) (%group-name group))
         ((test-runner-on-bad-end-name runner) runner (%group-name group) (car name)))
       (when (and (%group-expected group) (not (= (%group-expected group) (%group-count group))))
         ((test-runner-on-bad-count runner) runner (%group-count group) (%group-expected group)))
