@@ -6,7 +6,7 @@
 use std::fmt::Write;
 
 use mclosure_jit::ir::{self, Type};
-use mclosure_jit::{Level, OptimiseOptions, optimise};
+use mclosure_jit::{Level, OptimiseOptions, optimise, optimise_quickly};
 
 use crate::generator::Random;
 use crate::harness::{call, load};
@@ -15,6 +15,14 @@ const FUNCTIONS: usize = 6;
 /// The size of each object; accesses start in its first half.
 const BYTES: usize = 48;
 const SHAPE: &str = "aggregate {size 16 align 8, 0: i64, 8: i64}";
+
+type Optimiser = fn(&mut ir::Module, &OptimiseOptions);
+
+const OPTIMISERS: [(&str, Optimiser, Level); 3] = [
+    ("O1", optimise, Level::O1),
+    ("O2", optimise, Level::O2),
+    ("quickly", optimise_quickly, Level::O2),
+];
 
 struct Writer {
     random: Random,
@@ -305,12 +313,14 @@ fn optimisation_keeps_the_meaning_of_random_modules() {
     for seed in 0..10 * rounds {
         let text = module_text(seed);
         let module = ir::parse(&text).unwrap();
-        let mut optimised = module.clone();
-        let mut options = OptimiseOptions::from(Level::O2);
-        options.verify = true;
-        optimise(&mut optimised, &options);
-        let [before, after] =
-            [module, optimised].map(|module| call(&load(&[&module], |_| None).unwrap(), "run"));
-        assert!(before == after, "seed {seed}:\n{text}");
+        let run = |module: &ir::Module| call(&load(&[module], |_| None).unwrap(), "run");
+        let expected = run(&module);
+        for (name, optimiser, level) in OPTIMISERS {
+            let mut optimised = module.clone();
+            let mut options = OptimiseOptions::from(level);
+            options.verify = true;
+            optimiser(&mut optimised, &options);
+            assert!(run(&optimised) == expected, "seed {seed}, {name}:\n{text}");
+        }
     }
 }

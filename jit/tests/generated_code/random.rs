@@ -5,7 +5,7 @@
 use mclosure_jit::ir::{
     Builder, Data, Definition, Function, Linkage, Module, Symbol, SymbolId, Terminator, Type,
 };
-use mclosure_jit::{Level, OptimiseOptions, Target, optimise};
+use mclosure_jit::{Level, OptimiseOptions, Target, optimise, optimise_quickly};
 
 use crate::generator::{LANES, MEMORY, PARAMS, Random, call_of, generate};
 use crate::harness::{TARGETS, can_run, options, run_linked};
@@ -84,13 +84,18 @@ fn random_functions_compute_what_the_operations_mean() {
     let rounds = std::env::var("MCLOSURE_ROUNDS").map_or(1, |rounds| rounds.parse().unwrap());
     for seed in 0..rounds {
         let (module, expected) = program(seed);
-        let mut optimised = module.clone();
+        let [mut optimised, mut quick] = [module.clone(), module.clone()];
         let mut settings = OptimiseOptions::from(Level::O2);
         settings.verify = true;
         optimise(&mut optimised, &settings);
+        optimise_quickly(&mut quick, &settings);
         let targets = TARGETS.into_iter().filter(|&target| can_run(target));
-        let plain = targets.map(|target| (&module, Level::O0, target));
-        for (module, level, target) in plain.chain([(&optimised, Level::O2, Target::HOST)]) {
+        let plain = targets.map(|target| (&module, "plain", target));
+        let others = [
+            (&optimised, "O2", Target::HOST),
+            (&quick, "quick", Target::HOST),
+        ];
+        for (module, form, target) in plain.chain(others) {
             // The checker takes most of the time, and these few rounds are enough for it.
             let mut options = options(target);
             options.pic = seed % 2 == 1;
@@ -102,7 +107,7 @@ fn random_functions_compute_what_the_operations_mean() {
                 .find(|(actual, wanted)| actual != wanted);
             assert!(
                 printed == expected,
-                "seed {seed} on {target:?} at {level:?}: {wrong:?}"
+                "seed {seed} on {target:?}, {form}: {wrong:?}"
             );
         }
     }
