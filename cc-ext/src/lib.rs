@@ -28,6 +28,8 @@
 mod check;
 mod diagnostics;
 mod driver;
+#[cfg_attr(not(fuzzing), expect(dead_code))]
+mod fuzzing;
 mod limits;
 mod lower;
 mod options;
@@ -49,6 +51,8 @@ use mclosure_jit::Image;
 // The program is a crate of its own, and has no other way in. This is not part of the API.
 #[doc(hidden)]
 pub use driver::main;
+#[cfg(fuzzing)]
+pub use fuzzing::{fuzz_checker, fuzz_syntax};
 use options::{Input, Options};
 
 /// Compiles C under one set of flags.

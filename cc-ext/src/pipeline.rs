@@ -17,6 +17,8 @@ pub(crate) enum Goal {
     Definitions,
     /// Nothing but the dependencies.
     Dependencies,
+    /// Nothing but the messages of the stages before the checker.
+    Tree,
     /// Nothing but the messages.
     Messages,
     /// C without the extensions for closures.
@@ -41,6 +43,7 @@ pub(crate) fn to_bytes(
 ) -> Result<Translated<Vec<u8>>, Error> {
     translate(input, options, |unit| match goal {
         Goal::Tokens { .. } | Goal::Definitions | Goal::Dependencies => unit.preprocessed(goal),
+        Goal::Tree => unit.parsed().map(|_| Vec::new()),
         Goal::Messages => unit.lowered().map(|_| Vec::new()),
         Goal::C => unit.in_plain_c(),
         Goal::Ir => unit

@@ -32,6 +32,8 @@ mod bytecode;
 mod core;
 mod embed;
 mod expand;
+#[cfg_attr(not(fuzzing), expect(dead_code, unreachable_pub))]
+mod fuzzing;
 #[allow(unsafe_code)]
 mod heap;
 mod lab;
@@ -52,6 +54,8 @@ mod source;
 mod unicode;
 
 pub use embed::{Error, Object, Scheme, Value};
+#[cfg(fuzzing)]
+pub use fuzzing::fuzz_expander;
 
 /// What `main.rs` is made of. It is no part of the library's interface.
 #[doc(hidden)]

@@ -336,6 +336,7 @@ impl<'a> Preprocessor<'a, '_> {
             Ok(name) => {
                 embedded_header(name).map(|text| self.source(path.clone(), text.as_bytes()))
             }
+            Err(_) if cfg!(fuzzing) => None,
             Err(_) => match std::fs::File::open(&path).and_then(read_limited) {
                 Ok(bytes) => Some(self.source(path.clone(), &bytes)),
                 Err(error) if absent.contains(&error.kind()) => None,

@@ -24,8 +24,9 @@ pub(super) const NESTED_RUN: usize = 100;
 /// How many pairs a procedural macro may be given.
 pub(super) const MAX_MACRO_INPUT: usize = 2_000_000;
 
-/// The work allowed for one top-level form. Copying a list item is one unit.
-pub(super) const MAX_WORK: usize = 200_000_000;
+/// The work allowed for one top-level form. Copying a list item is one unit. A fuzzer makes
+/// endless macros all the time, and cannot wait for each.
+pub(super) const MAX_WORK: usize = 200_000_000 / if cfg!(fuzzing) { 500 } else { 1 };
 
 /// Allows two million macro uses.
 pub(super) const MACRO_USE: usize = 100;

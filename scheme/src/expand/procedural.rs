@@ -85,6 +85,11 @@ impl Rendering for Call {
 impl Expander<'_> {
     /// Runs Scheme code in the middle of an expansion.
     pub(super) fn run(&mut self, procedure: Value, arguments: &[Value], at: Position) -> Result {
+        if cfg!(fuzzing) {
+            // Fuzzed code must not run. A macro gives its last operand, and a thunk a procedure.
+            let last = arguments.last().copied();
+            return last.map_or_else(|| system_value(self.vm, "values"), Ok);
+        }
         self.nested(NESTED_RUN, at, |this| this.vm.call(procedure, arguments))
     }
 

@@ -21,6 +21,9 @@ pub(crate) struct SourceText {
 impl SourceText {
     pub(crate) fn open(vm: &mut Machine, path: &Path) -> Result<SourceText> {
         let name = path.to_string_lossy();
+        if cfg!(fuzzing) {
+            return Err(Error::new("a fuzzed program has no files", &[]));
+        }
         // A text port drops the mark and converts UTF-16.
         let bytes = File::open(path).map_err(PortError::from).and_then(|file| {
             InputPort::from_file(file, Content::Text, &name).read_bytes(MAX_SOURCE_SIZE + 1)

@@ -1,0 +1,19 @@
+//! The C checker, and lowering as far as verified IR.
+
+#![no_main]
+
+mod pieces;
+
+libfuzzer_sys::fuzz_target!(|_text: &[u8]| {
+    #[cfg(fuzzing)]
+    cc_ext::fuzz_checker(_text);
+});
+
+const PHRASES: &str = "void|_Bool|char|unsigned|__int128|float|long double|_Complex|_Float128|_Atomic|\
+    const|volatile|static|extern|register|typedef|auto|__auto_type|mclosure|lightweight|struct s|\
+    struct{}|union{int a:3;}|enum e|_Alignas(64)|__attribute__((packed))|sizeof|*|&|[]|[0]|[*]|()|\
+    {}|({})|(void)0|(void*)0|\"a\"|1.0i|&&l|l:|goto l;|case 1:|return|__builtin_va_list";
+
+libfuzzer_sys::fuzz_mutator!(|data: &mut [u8], size: usize, limit: usize, seed: u32| {
+    pieces::mutate(data, size, limit, seed, PHRASES)
+});
