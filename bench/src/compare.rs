@@ -55,10 +55,10 @@ fn measure(program: &Program, schemes: &[Scheme], rounds: usize) -> Vec<Result<f
         for (scheme, time) in schemes.iter().zip(&mut times) {
             let Ok(best) = *time else { continue };
             *time = scheme.run(&program.path).and_then(|run| {
-                if run.output != program.expected {
-                    return Err(format!("wrong answer {:.200}", format!("{:?}", run.output)).into());
+                if run.stdout != program.expected {
+                    return Err(format!("wrong answer {:.200}", format!("{:?}", run.stdout)).into());
                 }
-                Ok(best.min(run.seconds))
+                Ok(best.min(run.cpu_seconds))
             });
         }
     }
@@ -78,7 +78,7 @@ pub fn run(settings: &Settings) -> Result<()> {
     let schemes = [vec![Scheme::ours(settings)?], peers.clone()].concat();
     let idle = schemes
         .iter()
-        .map(|scheme| Ok(scheme.idle(3)?.seconds))
+        .map(|scheme| Ok(scheme.idle(3)?.cpu_seconds))
         .collect::<Result<Vec<_>>>()?;
 
     println!("CPU seconds without start-up, then mscheme's time over each peer's.\n");

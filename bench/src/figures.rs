@@ -3,8 +3,8 @@
 use std::fs;
 use std::process::{Command, Stdio};
 
-use crate::process::{self, Run};
-use crate::scheme::{Scheme, fastest, generate};
+use crate::process::{self, Finished, fastest};
+use crate::scheme::{Scheme, generate};
 use crate::table::{Table, cell};
 use crate::{Result, Settings, resource};
 
@@ -18,7 +18,7 @@ const CHEZ_STATS: &str = r#"(let ((time (sstats-gc-cpu (statistics))))
 const YIELDS: f64 = 2e6;
 
 /// Runs a program of `figures/`, which checks its own result, with `size` defined.
-fn run_sized(scheme: &Scheme, name: &str, size: u32, rounds: usize) -> Result<Run> {
+fn run_sized(scheme: &Scheme, name: &str, size: u32, rounds: usize) -> Result<Finished> {
     let body = fs::read_to_string(resource(&format!("figures/{name}.scm")))?;
     let epilogue = if matches!(scheme.name, "chez" | "petite") {
         CHEZ_STATS
@@ -32,10 +32,17 @@ fn run_sized(scheme: &Scheme, name: &str, size: u32, rounds: usize) -> Result<Ru
     )?;
     let run = fastest(rounds, || scheme.run(&program))
         .map_err(|error| format!("{name} in {}: {error}", scheme.name))?;
-    if run.output != "#t\n" {
-        return Err(format!("{name} in {}: wrong answer {:?}", scheme.name, run.output).into());
+    if run.stdout != "#t\n" {
+        return Err(format!("{name} in {}: wrong answer {:?}", scheme.name, run.stdout).into());
     }
     Ok(run)
+}
+
+/// The time in the collector, if the Scheme reported it.
+fn collector_seconds(run: &Finished) -> Option<f64> {
+    let mut lines = run.stderr.lines();
+    let micros = lines.find_map(|line| line.strip_prefix("collector cpu us: "))?;
+    Some(micros.parse::<f64>().ok()? / 1e6)
 }
 
 fn table<const N: usize>(headings: [&str; N]) -> Table {
@@ -58,13 +65,10 @@ pub fn collector(settings: &Settings) -> Result<()> {
     for live in [20, 200] {
         for scheme in [&ours].into_iter().chain(&peers) {
             let run = run_sized(scheme, "trees", live, settings.rounds)?;
-            let collector = run
-                .figure("collector cpu us")
-                .ok()
-                .map(|micros| micros / 1e6);
+            let collector = collector_seconds(&run);
             let cells = [
                 live.to_string(),
-                cell(Some(run.seconds), 3),
+                cell(Some(run.cpu_seconds), 3),
                 cell(collector, 3),
                 cell(Some(run.peak_megabytes), 0),
                 cell(Some(run.peak_megabytes / f64::from(live)), 2),
@@ -80,7 +84,7 @@ pub fn collector(settings: &Settings) -> Result<()> {
         evals.row(
             &count.to_string(),
             [
-                cell(Some(run.seconds), 3),
+                cell(Some(run.cpu_seconds), 3),
                 cell(Some(run.peak_megabytes), 1),
             ],
         );
@@ -94,9 +98,9 @@ pub fn startup(settings: &Settings) -> Result<()> {
     let rounds = 20 * settings.rounds;
     let table = table(["start-up                         ", "CPU ms", "peak MB"]);
     for scheme in [&ours].into_iter().chain(&peers) {
-        let print = |what: &str, run: Run| {
+        let print = |what: &str, run: Finished| {
             let cells = [
-                cell(Some(run.seconds * 1e3), 2),
+                cell(Some(run.cpu_seconds * 1e3), 2),
                 cell(Some(run.peak_megabytes), 1),
             ];
             table.row(&format!("{} {what}", scheme.name), cells);
@@ -116,10 +120,10 @@ pub fn generator(settings: &Settings) -> Result<()> {
     let ours = Scheme::ours(settings)?;
     let table = table(["ns per yield", "depth 10", "depth 10,000", "deep/shallow"]);
     for scheme in [&ours].into_iter().chain(&peers) {
-        let idle = scheme.idle(3)?.seconds;
+        let idle = scheme.idle(3)?.cpu_seconds;
         let cost = |depth| {
             run_sized(scheme, "yields", depth, settings.rounds)
-                .map(|run| (run.seconds - idle) / YIELDS * 1e9)
+                .map(|run| (run.cpu_seconds - idle) / YIELDS * 1e9)
         };
         let (shallow, deep) = (cost(10)?, cost(10_000)?);
         table.row(

@@ -25,6 +25,7 @@ Compares the programs named, or all of them. A figure is one of:
 Options:
   --peers LIST     some of chez,petite,guile,guile-nojit,gsi,jit-off, or none (default: installed Schemes)
   --rounds N       runs of each program, of which the fastest counts (default: 3)
+  --cpu-limit N    give up on a Scheme's run after N seconds (default: 300)
   --dir DIR        take NAME.scm, NAME.out and any NAME.in from DIR, and run there
   --mscheme PATH   measure this executable, and build nothing
   --flags FLAGS    pass these flags to mscheme, such as \"--gc=semispace\"
@@ -43,6 +44,7 @@ struct Settings {
     names: Vec<String>,
     peers: Option<Vec<String>>,
     rounds: usize,
+    cpu_limit: u32,
     directory: PathBuf,
     mscheme: Option<PathBuf>,
     flags: Vec<String>,
@@ -56,12 +58,18 @@ fn resource(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
 }
 
+fn positive(option: &str, value: &str) -> Result<u32> {
+    let number = value.parse().ok().filter(|&number| number > 0);
+    Ok(number.ok_or(format!("{option} takes a positive number"))?)
+}
+
 /// The settings, or `None` if help was asked for.
 fn parse(mut arguments: impl Iterator<Item = String>) -> Result<Option<Settings>> {
     let mut settings = Settings {
         names: Vec::new(),
         peers: None,
         rounds: 3,
+        cpu_limit: process::CPU_LIMIT,
         directory: resource("programs"),
         mscheme: None,
         flags: Vec::new(),
@@ -90,10 +98,8 @@ fn parse(mut arguments: impl Iterator<Item = String>) -> Result<Option<Settings>
                         .collect(),
                 );
             }
-            "--rounds" => {
-                let rounds = value()?.parse().ok().filter(|&rounds| rounds > 0);
-                settings.rounds = rounds.ok_or("--rounds takes a positive number")?;
-            }
+            "--rounds" => settings.rounds = positive(option, &value()?)? as usize,
+            "--cpu-limit" => settings.cpu_limit = positive(option, &value()?)?,
             "--dir" => settings.directory = std::path::absolute(value()?)?,
             "--mscheme" => settings.mscheme = Some(std::path::absolute(value()?)?),
             "--columns" => settings.columns = value()?.split(',').map(String::from).collect(),

@@ -5,7 +5,7 @@ use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
-use crate::process::{self, Run};
+use crate::process::{self, Finished, fastest};
 use crate::workspace::{self, installed, scratch};
 use crate::{Result, Settings, resource};
 
@@ -20,6 +20,7 @@ pub struct Scheme {
     pub executable: PathBuf,
     /// What comes before the program's path.
     pub arguments: Vec<OsString>,
+    cpu_limit: u32,
 }
 
 impl Scheme {
@@ -31,6 +32,7 @@ impl Scheme {
             name: "mscheme",
             executable,
             arguments: settings.flags.iter().map(Into::into).collect(),
+            cpu_limit: settings.cpu_limit,
         })
     }
 
@@ -38,7 +40,7 @@ impl Scheme {
     pub fn peers(settings: &Settings, usual: Option<&[&str]>) -> Result<Vec<Scheme>> {
         let Some(names) = &settings.peers else {
             let find = |name: &&str| {
-                Scheme::peer(name)
+                Scheme::peer(settings, name)
                     .inspect_err(|error| eprintln!("{error}"))
                     .ok()
             };
@@ -46,7 +48,7 @@ impl Scheme {
         };
         let named = |name: &String| match name.as_str() {
             INTERPRETER => Scheme::interpreter(settings),
-            _ => Scheme::peer(name),
+            _ => Scheme::peer(settings, name),
         };
         names.iter().map(named).collect()
     }
@@ -59,7 +61,7 @@ impl Scheme {
         })
     }
 
-    fn peer(name: &str) -> Result<Scheme> {
+    fn peer(settings: &Settings, name: &str) -> Result<Scheme> {
         let known = PEERS.into_iter().find(|&peer| peer == name);
         let name = known.ok_or(format!(
             "no peer is called {name}; there are {}, {INTERPRETER}",
@@ -82,11 +84,12 @@ impl Scheme {
             name,
             executable: executable.ok_or(format!("{name} is not installed"))?,
             arguments,
+            cpu_limit: settings.cpu_limit,
         })
     }
 
     /// Runs `program` in its own folder, with the `.in` file beside it as input.
-    pub fn run(&self, program: &Path) -> Result<Run> {
+    pub fn run(&self, program: &Path) -> Result<Finished> {
         let input = || File::open(program.with_extension("in")).map_or(Stdio::null(), Stdio::from);
         let mut command = Command::new(&self.executable);
         command
@@ -99,24 +102,21 @@ impl Scheme {
         if self.name == "guile-nojit" {
             command.env("GUILE_JIT_THRESHOLD", "-1");
         }
-        let run = process::run(command.stdin(input()))?;
+        let mut once = || process::run_within(command.stdin(input()), self.cpu_limit);
+        let run = once()?;
         // Guile and Chez compile a program to the cache the first time that they see it.
-        if run.errors.contains(";;; compiling") {
-            return process::run(command.stdin(input()));
+        if run.stderr.contains(";;; compiling") {
+            return once();
         }
         Ok(run)
     }
 
     /// The fastest of `rounds` runs of a program that does nothing.
-    pub fn idle(&self, rounds: usize) -> Result<Run> {
+    pub fn idle(&self, rounds: usize) -> Result<Finished> {
         let program = generate("idle", "(import (scheme base))\n1\n")?;
         fastest(rounds, || self.run(&program))
             .map_err(|error| format!("{}: {error}", self.name).into())
     }
-}
-
-pub fn fastest(rounds: usize, mut run: impl FnMut() -> Result<Run>) -> Result<Run> {
-    (1..rounds).try_fold(run()?, |best, _| Ok(best.faster(run()?)))
 }
 
 /// Writes a program to the scratch folder.

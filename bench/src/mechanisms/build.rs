@@ -9,7 +9,7 @@ use super::columns::{CC_EXT, Column, Form};
 use super::interpreter::{EVALUATOR, Library};
 use super::lambdas;
 use super::programs::{CProgram, Invocation, Kind, Program, TREE_TO_LIST};
-use crate::process::{self, Run};
+use crate::process::{self, Finished};
 use crate::{Result, Settings, resource, workspace};
 
 /// A built program, and the answer that it must give.
@@ -19,10 +19,10 @@ pub struct Job {
 }
 
 impl Job {
-    pub fn run(&mut self) -> Result<Run> {
+    pub fn run(&mut self) -> Result<Finished> {
         let run = process::run(&mut self.command)?;
-        if run.output.trim_end() != self.answer.trim_end() {
-            return Err(format!("wrong answer {:.200}", format!("{:?}", run.output)).into());
+        if run.stdout.trim_end() != self.answer.trim_end() {
+            return Err(format!("wrong answer {:.200}", format!("{:?}", run.stdout)).into());
         }
         Ok(run)
     }

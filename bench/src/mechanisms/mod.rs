@@ -66,7 +66,7 @@ fn measure(
     for _ in 0..rounds {
         jobs.retain_mut(|(column, job, best)| {
             let run = job.run().map_err(|error| fail(column, error));
-            run.map(|run| *best = best.min(run.seconds)).is_ok()
+            run.map(|run| *best = best.min(run.cpu_seconds)).is_ok()
         });
     }
     let times = jobs.into_iter().map(|(column, _, best)| (column, best));
@@ -148,7 +148,7 @@ pub fn stealing(settings: &Settings) -> Result<()> {
             for (best, arguments) in times.iter_mut().zip(["13 0", "13 1", "13 2"]) {
                 let source = QUEENS;
                 let mut job = builder.c_job(Invocation { source, arguments }, column, "73712")?;
-                *best = best.min(job.run()?.elapsed);
+                *best = best.min(job.run()?.elapsed_seconds);
             }
         }
         let [plain, one, two] = times;

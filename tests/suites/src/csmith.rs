@@ -88,7 +88,7 @@ fn try_seed(
             Ok(run) if run.succeeded() => {
                 format!("{}, but gcc has {}", run.stdout.trim(), expected.trim())
             }
-            Ok(failed) | Err(failed) => failed.complaint(),
+            Ok(failed) | Err(failed) => process::complaint(&failed),
         };
         println!("{configuration} {}: {complaint:.200}", source.display());
         agrees = false;

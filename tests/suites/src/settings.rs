@@ -180,7 +180,7 @@ impl Settings {
         build.current_dir(&scratch);
         if self.in_memory && configuration.target == Target::HOST {
             let run = process::run(build.args(flags).arg("--run").arg(source), seconds + 20)?;
-            let is_ours = run.has_panicked() || run.stderr.contains("error: ");
+            let is_ours = process::has_panicked(&run) || run.stderr.contains("error: ");
             return Ok(if is_ours && !run.succeeded() {
                 Err(run)
             } else {

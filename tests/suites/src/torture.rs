@@ -74,7 +74,7 @@ fn run_configuration(
         if !is_expected || !settings.names.is_empty() {
             println!(
                 "{configuration} {name}: {verdict}: {:.200}",
-                finished.complaint()
+                process::complaint(&finished)
             );
         }
         Ok((false, is_expected))
