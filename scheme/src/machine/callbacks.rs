@@ -106,7 +106,6 @@ callbacks! {
     }
 
     fn ms_interrupt(vm) {
-        _ = vm.poll();
         vm.fail(Failure::Interrupt.into());
     }
 

@@ -24,7 +24,7 @@ pub(crate) enum Failure {
     Exit(i32),
     /// Ctrl-C.
     Interrupt,
-    /// A continuation from outside a nested call was invoked inside it: a thunk that goes on.
+    /// A continuation from outside a nested call was invoked inside it: it and its result, as a pair.
     Escape(Handle),
 }
 

@@ -21,6 +21,7 @@ pub(crate) use registers::{
     Clause, FrameMap, Instruction, Level, Registers, SiteHead, ms_call_interpreted,
     ms_has_m_closures,
 };
+pub(crate) use stack::is_interrupt_pending;
 
 use crate::bytecode::{Builtins, Registry};
 use crate::heap::{Handles, Model, Value};

@@ -10,6 +10,10 @@ const CONTINUATION_DEPTH: usize = 4;
 impl Machine {
     /// Makes an error pending, and returns what tells C so.
     pub(super) fn fail(&mut self, error: Error) -> Value {
+        if matches!(*error.0, Failure::Interrupt) {
+            // Ctrl-C may still be pending, and must not strike a second time.
+            _ = self.poll();
+        }
         self.pending = Some(error);
         Value::FAILED
     }

@@ -51,6 +51,13 @@ extern "C" fn on_interrupt(_signal: libc::c_int) {
     }
 }
 
+/// Whether Ctrl-C waits for a [`Machine::poll`]. It is for code that has no machine at hand.
+pub(crate) fn is_interrupt_pending() -> bool {
+    // SAFETY: as in `on_interrupt`.
+    let registers = unsafe { INTERRUPTED_MACHINE.load(Relaxed).as_ref() };
+    registers.is_some_and(|registers| registers.interrupted.load(Relaxed) != 0)
+}
+
 pub(super) fn stop_interrupting(registers: NonNull<Registers>) {
     _ = INTERRUPTED_MACHINE.compare_exchange(registers.as_ptr(), ptr::null_mut(), SeqCst, SeqCst);
 }

@@ -5,12 +5,11 @@
 
 use std::f64::consts::{LN_2, PI};
 
-use dashu_base::{BitTest, SquareRoot, UnsignedAbs};
+use dashu_base::{Abs, BitTest, SquareRoot, UnsignedAbs};
 use dashu_int::{IBig, UBig};
-use dashu_ratio::RBig;
 
-use super::real::scale_by_power_of_two;
-use super::{Arithmetic, ArithmeticError, Number, Real, check_gcd_size, check_size};
+use super::real::{quotient_to_f64, scale_by_power_of_two};
+use super::{Arithmetic, ArithmeticError, Number, Ratio, Real, check_interrupt, check_size};
 
 impl Real {
     /// The exact `degree`th root of a non-negative number, if it has one.
@@ -26,14 +25,10 @@ impl Real {
             };
             (root.pow(degree) == n).then_some(root)
         };
-        match self {
-            Self::Integer(n) => Some(Self::Integer(root(n.unsigned_abs())?.into())),
-            Self::Ratio(r) => {
-                let numerator = root(r.numerator().unsigned_abs())?;
-                Some(RBig::from_parts(numerator.into(), root(r.denominator().clone())?).into())
-            }
-            Self::Float(_) => None,
-        }
+        let ratio = self.is_exact().then(|| self.to_ratio())?.ok()?;
+        let numerator = root(ratio.numerator.unsigned_abs())?;
+        let denominator = root(ratio.denominator.unsigned_abs())?;
+        Some(Ratio::of(numerator.into(), denominator.into()).into())
     }
 
     /// The magnitude as a double and an even power of two, for exact numbers beyond a double's range.
@@ -42,12 +37,12 @@ impl Real {
         if x.is_normal() || !self.is_exact() || self.is_zero() {
             return (x, 0);
         }
-        let (numerator, denominator) = self.to_ratio().expect("exact").into_parts();
-        let numerator = numerator.unsigned_abs();
-        let excess = |n: &UBig| n.bit_len().saturating_sub(128) & !1;
+        let ratio = self.to_ratio().expect("exact");
+        let (numerator, denominator) = (ratio.numerator.abs(), ratio.denominator);
+        let excess = |n: &IBig| n.bit_len().saturating_sub(128) & !1;
         let (up, down) = (excess(&numerator), excess(&denominator));
-        let leading = RBig::from_parts((numerator >> up).into(), denominator >> down);
-        (Self::from(leading).to_f64(), up as i64 - down as i64)
+        let leading = quotient_to_f64(&(numerator >> up), &(denominator >> down));
+        (leading, up as i64 - down as i64)
     }
 
     fn sqrt_of_magnitude(&self) -> Self {
@@ -195,17 +190,17 @@ impl Number {
         }
         if let (Self::Real(base), Self::Real(power)) = (self, power) {
             if let Real::Ratio(ratio) = power
-                && let Ok(degree) = usize::try_from(ratio.denominator())
+                && let Ok(degree) = usize::try_from(&ratio.denominator)
             {
                 if degree == 2 && self.is_exact() {
                     let root = self.sqrt()?;
                     if root.is_exact() {
-                        return root.integer_power(ratio.numerator());
+                        return root.integer_power(&ratio.numerator);
                     }
                 } else if !base.is_negative()
                     && let Some(root) = base.exact_root(degree)
                 {
-                    return Self::from(root).integer_power(ratio.numerator());
+                    return Self::from(root).integer_power(&ratio.numerator);
                 }
             }
             let in_range = base.scaled().1 == 0;
@@ -258,10 +253,14 @@ impl Number {
                     return Ok(Real::Integer(n.pow(count)).into());
                 }
                 Self::Real(Real::Ratio(r)) => {
-                    let [top, bottom] = [r.numerator(), r.denominator().as_ibig()]
-                        .map(|part| raised(Real::Integer(part.clone()).log_of_magnitude() / LN_2));
-                    check_gcd_size(top, bottom)?;
-                    return Ok(Real::from(r.pow(count as isize)).into());
+                    let parts = [&r.numerator, &r.denominator];
+                    for part in parts {
+                        check_size(raised(
+                            Real::Integer(part.clone()).log_of_magnitude() / LN_2,
+                        ))?;
+                    }
+                    let [top, bottom] = parts.map(|part| part.pow(count));
+                    return Ok(Real::from(Ratio::of(top, bottom)).into());
                 }
                 _ => {
                     let ((a, b), (c, d)) = (real.bits(), imaginary.bits());
@@ -271,6 +270,7 @@ impl Number {
         }
         let mut result = Self::from(1);
         for bit in (0..power.bit_len()).rev() {
+            check_interrupt()?;
             result = result.multiply(&result)?;
             if power.bit(bit) {
                 result = result.multiply(self)?;

@@ -2,7 +2,10 @@
 
 use std::fmt::Write;
 
-use super::{Number, Real};
+use dashu_int::IBig;
+
+use super::real::quotient_to_f64;
+use super::{Number, Ratio, Real};
 
 /// The text of `number` in a radix from 2 to 36.
 pub(crate) fn format(number: &Number, radix: u32) -> String {
@@ -36,8 +39,8 @@ fn format_real(text: &mut String, real: &Real, radix: u32) {
         Real::Ratio(r) => write!(
             text,
             "{}/{}",
-            r.numerator().in_radix(base),
-            r.denominator().in_radix(base)
+            r.numerator.in_radix(base),
+            r.denominator.in_radix(base)
         ),
         Real::Float(x) if radix == 10 || !x.is_finite() => return format_float(text, *x),
         Real::Float(x) => return format_float_in_radix(text, *x, radix),
@@ -69,15 +72,12 @@ pub(crate) fn format_float(text: &mut String, x: f64) {
 
 /// Positional notation, with as many digits after the point as it takes to identify `x`.
 fn format_float_in_radix(text: &mut String, x: f64, radix: u32) {
-    use dashu_int::UBig;
-    use dashu_ratio::RBig;
-
-    let exact = RBig::try_from(x.abs()).expect("finite");
-    let mut scale = UBig::ONE;
+    let exact = Ratio::from_f64(x.abs()).expect("finite");
+    let mut scale = IBig::ONE;
     for places in 1.. {
         scale *= radix;
-        let scaled = (&exact * &scale).round();
-        if Real::from(RBig::from_parts(scaled.clone(), scale.clone())).to_f64() == x.abs() {
+        let scaled = (&exact.numerator * &scale + (&exact.denominator >> 1)) / &exact.denominator;
+        if quotient_to_f64(&scaled, &scale) == x.abs() {
             let digits = format!(
                 "{:0>1$}",
                 scaled.in_radix(radix as u8).to_string(),

@@ -6,8 +6,10 @@
 
 mod complex;
 mod elementary;
+mod euclid;
 mod format;
 mod parse;
+mod ratio;
 mod real;
 #[cfg(test)]
 mod tests;
@@ -15,27 +17,30 @@ mod trigonometry;
 
 use std::fmt;
 
+use dashu_base::BitTest;
+use dashu_int::IBig;
+
 pub(crate) use complex::{Number, divide_floats};
+pub(crate) use euclid::gcd;
 pub(crate) use format::{format, format_float};
 pub(crate) use parse::parse;
+pub(crate) use ratio::Ratio;
 pub(crate) use real::{Real, Rounding};
 
-/// The most bits that an exact integer may have: about 20 million decimal digits. An operation
-/// cannot be interrupted, and at this size the slowest takes seconds.
-const MAX_BITS: usize = 1 << 26;
-/// The same for the smaller operand of a greatest common divisor, whose time is quadratic. Every
-/// ratio is reduced by one.
-const MAX_GCD_BITS: usize = 1 << 21;
+/// The most bits that an exact integer may have: about 80 million decimal digits. A multiplication
+/// cannot be interrupted, and at this size takes seconds.
+const MAX_BITS: usize = 1 << 28;
 
 /// Why an operation on numbers has no result.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum ArithmeticError {
     DivisionByZero,
     TooLarge,
-    TooLargeToReduce,
     /// An infinity or a NaN was to be made exact.
     NotFinite,
     Undefined,
+    /// Ctrl-C was pressed, and is still pending.
+    Interrupted,
 }
 
 impl fmt::Display for ArithmeticError {
@@ -43,10 +48,7 @@ impl fmt::Display for ArithmeticError {
         match self {
             Self::DivisionByZero => f.write_str("division by zero"),
             Self::TooLarge => write!(f, "number too large (the limit is {MAX_BITS} bits)"),
-            Self::TooLargeToReduce => write!(
-                f,
-                "numbers too large for a ratio or a gcd (the limit is {MAX_GCD_BITS} bits)"
-            ),
+            Self::Interrupted => f.write_str("interrupted"),
             Self::NotFinite => f.write_str("an infinity or NaN has no exact value"),
             Self::Undefined => f.write_str("the result is undefined"),
         }
@@ -64,11 +66,16 @@ pub(crate) fn check_size(bits: usize) -> Arithmetic<()> {
     }
 }
 
-/// The same for a ratio or a greatest common divisor of two integers of these sizes.
-pub(crate) fn check_gcd_size(a: usize, b: usize) -> Arithmetic<()> {
-    check_size(a.max(b))?;
-    if a.min(b) > MAX_GCD_BITS {
-        return Err(ArithmeticError::TooLargeToReduce);
+pub(crate) fn product(a: &IBig, b: &IBig) -> Arithmetic<IBig> {
+    check_size(a.bit_len() + b.bit_len())?;
+    Ok(a * b)
+}
+
+/// Whatever takes many multiplications calls this between them.
+fn check_interrupt() -> Arithmetic<()> {
+    if crate::machine::is_interrupt_pending() {
+        Err(ArithmeticError::Interrupted)
+    } else {
+        Ok(())
     }
-    Ok(())
 }

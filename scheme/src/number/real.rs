@@ -6,17 +6,16 @@
 use std::cmp::Ordering;
 
 use dashu_base::{BitTest, DivRem, Sign, UnsignedAbs};
-use dashu_int::{IBig, UBig};
-use dashu_ratio::RBig;
+use dashu_int::IBig;
 
-use super::{Arithmetic, ArithmeticError, check_gcd_size};
+use super::{Arithmetic, ArithmeticError, Ratio, product};
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Real {
     /// Up to 128 bits are held without an allocation.
     Integer(IBig),
     /// The denominator is greater than one.
-    Ratio(RBig),
+    Ratio(Ratio),
     Float(f64),
 }
 
@@ -46,10 +45,10 @@ impl From<i64> for Real {
     }
 }
 
-impl From<RBig> for Real {
-    fn from(ratio: RBig) -> Self {
-        if ratio.is_int() {
-            Self::Integer(ratio.into_parts().0)
+impl From<Ratio> for Real {
+    fn from(ratio: Ratio) -> Self {
+        if ratio.denominator.is_one() {
+            Self::Integer(ratio.numerator)
         } else {
             Self::Ratio(ratio)
         }
@@ -88,7 +87,7 @@ impl Real {
     pub(crate) fn sign(&self) -> Option<Ordering> {
         match self {
             Self::Integer(n) => Some(n.cmp(&IBig::ZERO)),
-            Self::Ratio(r) => Some(r.numerator().cmp(&IBig::ZERO)),
+            Self::Ratio(r) => Some(r.numerator.cmp(&IBig::ZERO)),
             Self::Float(x) => x.partial_cmp(&0.0),
         }
     }
@@ -98,9 +97,9 @@ impl Real {
         match self {
             Self::Integer(n) => match i64::try_from(n) {
                 Ok(small) => small as f64,
-                Err(_) => quotient_to_f64(n, &UBig::ONE),
+                Err(_) => quotient_to_f64(n, &IBig::ONE),
             },
-            Self::Ratio(r) => quotient_to_f64(r.numerator(), r.denominator()),
+            Self::Ratio(r) => quotient_to_f64(&r.numerator, &r.denominator),
             Self::Float(x) => *x,
         }
     }
@@ -113,11 +112,11 @@ impl Real {
         self.to_ratio().map(Self::from)
     }
 
-    pub(crate) fn to_ratio(&self) -> Arithmetic<RBig> {
+    pub(crate) fn to_ratio(&self) -> Arithmetic<Ratio> {
         match self {
             Self::Integer(n) => Ok(n.clone().into()),
             Self::Ratio(r) => Ok(r.clone()),
-            Self::Float(x) => RBig::try_from(*x).map_err(|_| ArithmeticError::NotFinite),
+            Self::Float(x) => Ratio::from_f64(*x),
         }
     }
 
@@ -125,20 +124,15 @@ impl Real {
     pub(super) fn bits(&self) -> (usize, usize) {
         match self {
             Self::Integer(n) => (n.bit_len(), 0),
-            Self::Ratio(r) => (r.numerator().bit_len(), r.denominator().bit_len()),
+            Self::Ratio(r) => (r.numerator.bit_len(), r.denominator.bit_len()),
             Self::Float(_) => (0, 0),
         }
-    }
-
-    fn check_size_of_sum(&self, other: &Self) -> Arithmetic<()> {
-        let ((a, b), (c, d)) = (self.bits(), other.bits());
-        check_gcd_size((a + d).max(c + b), b + d)
     }
 
     pub(crate) fn negate(&self) -> Self {
         match self {
             Self::Integer(n) => Self::Integer(-n),
-            Self::Ratio(r) => Self::Ratio(-r),
+            Self::Ratio(r) => Self::Ratio(r.negate()),
             Self::Float(x) => Self::Float(-x),
         }
     }
@@ -157,14 +151,7 @@ impl Real {
             (Self::Float(_), _) | (_, Self::Float(_)) => {
                 Self::Float(self.to_f64() + other.to_f64())
             }
-            (Self::Ratio(r), Self::Integer(n)) | (Self::Integer(n), Self::Ratio(r)) => {
-                self.check_size_of_sum(other)?;
-                Self::Ratio(r + n)
-            }
-            (Self::Ratio(a), Self::Ratio(b)) => {
-                self.check_size_of_sum(other)?;
-                (a + b).into()
-            }
+            _ => self.to_ratio()?.add(&other.to_ratio()?)?.into(),
         })
     }
 
@@ -179,43 +166,25 @@ impl Real {
     }
 
     pub(crate) fn multiply(&self, other: &Self) -> Arithmetic<Self> {
-        let ((a, b), (c, d)) = (self.bits(), other.bits());
-        check_gcd_size(a + c, b + d)?;
         Ok(match (self, other) {
-            (Self::Integer(a), Self::Integer(b)) => Self::Integer(a * b),
+            (Self::Integer(a), Self::Integer(b)) => Self::Integer(product(a, b)?),
             (Self::Float(_), _) | (_, Self::Float(_)) => {
                 Self::Float(self.to_f64() * other.to_f64())
             }
-            (Self::Ratio(r), Self::Integer(n)) | (Self::Integer(n), Self::Ratio(r)) => {
-                (r * n).into()
-            }
-            (Self::Ratio(a), Self::Ratio(b)) => (a * b).into(),
+            _ => self.to_ratio()?.multiply(&other.to_ratio()?)?.into(),
         })
     }
 
     /// Division by an exact zero is an error even when the dividend is inexact.
     pub(crate) fn divide(&self, other: &Self) -> Arithmetic<Self> {
         if other.is_exact_zero() {
-            return Err(ArithmeticError::DivisionByZero);
+            Err(ArithmeticError::DivisionByZero)
+        } else if self.is_exact() && other.is_exact() {
+            let reciprocal = other.to_ratio()?.reciprocal();
+            Ok(self.to_ratio()?.multiply(&reciprocal)?.into())
+        } else {
+            Ok(Self::Float(self.to_f64() / other.to_f64()))
         }
-        let ((a, b), (c, d)) = (self.bits(), other.bits());
-        Ok(match (self, other, check_gcd_size(a + d, b + c)) {
-            (Self::Float(_), ..) | (_, Self::Float(_), _) => {
-                Self::Float(self.to_f64() / other.to_f64())
-            }
-            (Self::Integer(x), Self::Integer(y), Ok(())) => {
-                RBig::from_parts_signed(x.clone(), y.clone()).into()
-            }
-            // A quotient that is whole needs no reducing.
-            (Self::Integer(x), Self::Integer(y), Err(too_large)) => match x.div_rem(y) {
-                (quotient, remainder) if remainder.is_zero() => Self::Integer(quotient),
-                _ => return Err(too_large),
-            },
-            (.., size) => {
-                size?;
-                (self.to_ratio()? / other.to_ratio()?).into()
-            }
-        })
     }
 
     /// `None` if either is a NaN.
@@ -225,7 +194,7 @@ impl Real {
             (Self::Float(a), Self::Float(b)) => a.partial_cmp(b),
             (Self::Float(x), _) if !x.is_finite() => x.partial_cmp(&0.0),
             (_, Self::Float(x)) if !x.is_finite() => 0.0.partial_cmp(x),
-            _ => Some(self.to_ratio().ok()?.cmp(&other.to_ratio().ok()?)),
+            _ => Some(self.to_ratio().ok()?.compare(&other.to_ratio().ok()?)),
         }
     }
 
@@ -233,76 +202,34 @@ impl Real {
         match self {
             Self::Integer(_) => self.clone(),
             Self::Float(x) => Self::Float(rounding.apply(*x)),
-            Self::Ratio(r) => Self::Integer(match rounding {
-                Rounding::Floor => r.floor(),
-                Rounding::Ceiling => r.ceil(),
-                Rounding::Truncate => r.trunc(),
-                Rounding::Nearest if *r.denominator() == UBig::from(2u8) => {
-                    let below = r.floor();
-                    if below.bit(0) {
-                        below + IBig::ONE
-                    } else {
-                        below
-                    }
-                }
-                Rounding::Nearest => r.round(),
-            }),
+            Self::Ratio(r) => Self::Integer(r.round(rounding)),
         }
     }
 
     /// The simplest rational that differs from this number by no more than `tolerance`.
-    pub(crate) fn rationalize(&self, tolerance: &Self) -> Self {
-        let (Ok(centre), Ok(radius)) = (self.to_ratio(), tolerance.abs().to_ratio()) else {
-            let finite = |real: &Self| real.to_ratio().is_ok();
-            return match (finite(self), finite(tolerance)) {
-                (false, true) => self.clone(),
-                (true, false) if tolerance.sign().is_some() => Self::Float(0.0),
-                _ => Self::Float(f64::NAN),
-            };
+    pub(crate) fn rationalize(&self, tolerance: &Self) -> Arithmetic<Self> {
+        let simplest = match (self.to_ratio(), tolerance.abs().to_ratio()) {
+            (Ok(centre), Ok(radius)) => centre.simplest_within(&radius)?.into(),
+            (Err(_), Ok(_)) => self.clone(),
+            (Ok(_), Err(_)) if tolerance.sign().is_some() => Self::ZERO,
+            _ => Self::Float(f64::NAN),
         };
-        let (low, high) = (&centre - &radius, &centre + &radius);
-        let simplest: Self = if low > RBig::ZERO {
-            simplest_between(low, high).into()
-        } else if high < RBig::ZERO {
-            (-simplest_between(-high, -low)).into()
-        } else {
-            Self::ZERO
-        };
-        if self.is_exact() && tolerance.is_exact() {
+        Ok(if self.is_exact() && tolerance.is_exact() {
             simplest
         } else {
             simplest.to_inexact()
-        }
+        })
     }
 }
 
-/// The simplest rational in a closed, positive interval: the common start of the continued
-/// fractions of its ends, finished with the least term that fits.
-fn simplest_between(mut low: RBig, mut high: RBig) -> RBig {
-    let mut terms = Vec::new();
-    let last = loop {
-        let least = low.ceil();
-        if RBig::from(least.clone()) <= high {
-            break least;
-        }
-        let whole = least - IBig::ONE;
-        (low, high) = (RBig::ONE / (high - &whole), RBig::ONE / (low - &whole));
-        terms.push(whole);
-    };
-    terms
-        .into_iter()
-        .rev()
-        .fold(last.into(), |tail, term| RBig::ONE / tail + term)
-}
-
 /// The double nearest to a quotient, rounded once, subnormals included.
-fn quotient_to_f64(numerator: &IBig, denominator: &UBig) -> f64 {
+pub(super) fn quotient_to_f64(numerator: &IBig, denominator: &IBig) -> f64 {
     let sign = if numerator.sign() == Sign::Negative {
         -1.0
     } else {
         1.0
     };
-    let numerator = numerator.unsigned_abs();
+    let (numerator, denominator) = (numerator.unsigned_abs(), denominator.unsigned_abs());
     let magnitude = numerator.bit_len() as i64 - denominator.bit_len() as i64;
     if magnitude > 1025 {
         return sign * f64::INFINITY;
@@ -310,10 +237,7 @@ fn quotient_to_f64(numerator: &IBig, denominator: &UBig) -> f64 {
     // Scale the quotient to 55 or 56 bits, or to two bits below the least subnormal.
     let scale = (magnitude - 55).max(-1076);
     let (top, bottom) = if scale < 0 {
-        (
-            numerator << scale.unsigned_abs() as usize,
-            denominator.clone(),
-        )
+        (numerator << scale.unsigned_abs() as usize, denominator)
     } else {
         (numerator, denominator << scale as usize)
     };

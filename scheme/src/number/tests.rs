@@ -1,5 +1,10 @@
-//! Properties of the conversions between numbers and text. The tower itself is tested from Scheme.
+//! Properties of the conversions between numbers and text, and of Euclid's algorithm. The tower
+//! itself is tested from Scheme.
 
+use dashu_base::Gcd;
+use dashu_int::IBig;
+
+use super::euclid::{gcd_quadratic_below, simplest_between};
 use super::{ArithmeticError, Number, Real, format, parse};
 
 fn read(text: &str) -> Number {
@@ -92,4 +97,55 @@ fn numbers_without_a_value_are_errors() {
         read("1e99999999999999999999"),
         Number::Real(Real::Float(f64::INFINITY))
     );
+}
+
+/// Terms of a continued fraction: mostly small, and one in `rarity` up to 600 bits.
+fn terms(count: usize, rarity: u64) -> Vec<IBig> {
+    let term = |x: f64| match x.to_bits() >> 20 {
+        bits if bits % rarity == 0 => (IBig::from(bits) << (bits % 557) as usize) + 1,
+        bits => IBig::from(1 + bits % 3),
+    };
+    doubles(2 * count)
+        .skip(count)
+        .take(count)
+        .map(term)
+        .collect()
+}
+
+/// The numerator and the denominator of a continued fraction, which have no common factor.
+fn convergent(terms: &[IBig], last: u8) -> [IBig; 2] {
+    let start = [last.into(), IBig::ONE];
+    (terms.iter().rev()).fold(start, |[above, below], term| [term * &above + below, above])
+}
+
+#[test]
+fn halving_finds_the_common_factor() {
+    for count in (1..800).step_by(37) {
+        let common = &convergent(&terms(count % 97, 5), 1)[0];
+        for rarity in [3, 50, u64::MAX] {
+            let [a, b] = convergent(&terms(count, rarity), 2).map(|n| n * common);
+            assert_eq!(gcd_quadratic_below(0, &-&b, &a).as_ref(), Ok(common));
+            let near = &a + (IBig::ONE << count);
+            assert_eq!(gcd_quadratic_below(0, &a, &near), Ok(a.gcd(near).into()));
+        }
+    }
+}
+
+#[test]
+fn the_simplest_fraction_ends_where_the_continued_fractions_part() {
+    for count in (1..800).step_by(37) {
+        for rarity in [3, 50, u64::MAX] {
+            let shared = terms(count, rarity);
+            let end = |term: u8| {
+                let tail = terms(count / 2 + usize::from(term), rarity);
+                convergent(&[&shared[..], &[term.into()], &tail].concat(), 2)
+            };
+            let mut ends = [end(4), end(9)];
+            ends.rotate_left(count % 2);
+            let simplest = convergent(&shared, 5);
+            assert_eq!(simplest_between(ends).as_ref(), Ok(&simplest));
+            let point = [simplest.clone(), simplest.clone()];
+            assert_eq!(simplest_between(point), Ok(simplest));
+        }
+    }
 }

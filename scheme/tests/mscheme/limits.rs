@@ -242,31 +242,26 @@ fn a_hundred_thousand_lines() {
 fn huge_numbers() {
     for expression in [
         "(expt 7 (expt 10 13))",
-        "(expt 2 (+ (expt 2 26) 1))",
+        "(expt 2 (+ (expt 2 28) 1))",
+        "(expt 3/7 100000000)",
+        "(let ((tiny (/ (expt 2 140000000)))) (* tiny tiny))",
         "(expt 1+i (expt 10 13))",
-        "(square (expt 2 40000000))",
-        "(exact (string->number \"#e1e30000000\"))",
+        "(square (expt 2 140000000))",
+        "(exact (string->number \"#e1e90000000\"))",
     ] {
-        assert_refused(expression, "the limit is 67108864 bits");
+        assert_refused(expression, "the limit is 268435456 bits");
     }
-    let large = "(define a (+ (expt 2 2200000) 1)) (define b (+ a 2))";
-    for expression in [
-        "(gcd a b)",
-        "(lcm a b)",
-        "(/ a b)",
-        "(* a (/ b))",
-        "(+ (/ a) (/ b))",
-        "(expt 3/7 2000000)",
-    ] {
-        assert_refused(
-            &format!("{large} {expression}"),
-            "the limit is 2097152 bits",
-        );
-    }
-    assert_prints(
-        &format!("{large} (write (list (/ (* a 5) a) (gcd a 5) (denominator (/ a 5))))"),
-        "(5 1 5)",
-    );
+}
+
+#[test]
+#[ignore = "it takes seconds"]
+fn ratios_of_a_million_bits() {
+    let source = "(define common (expt 7 100000))
+        (define ratio (/ (* common (expt 3 630000)) (* common (expt 5 430000))))
+        (define near (+ ratio (expt 1/2 2100000)))
+        (write (list (= (numerator ratio) (expt 3 630000))
+                     (= (rationalize near (expt 1/2 2099999)) ratio)))";
+    assert_prints(source, "(#t #t)");
 }
 
 #[test]
@@ -313,6 +308,15 @@ fn results_much_larger_than_their_sources() {
             "(read (open-input-string (format \"~a\" (make-list 300 \"#e1e200000\"))))",
         ],
     );
+}
+
+#[test]
+fn a_failed_test_shows_only_the_start_of_a_value() {
+    let source = "(test-begin \"a\")
+        (test-eqv 1 (do ((n 0 (+ n 1)) (x 0 (cons x x))) ((= n 60) x)))";
+    let outcome = run_capped(4096, &["--heap-limit=8M"], source);
+    assert_eq!(outcome.stderr, "");
+    assert!(outcome.stdout.ends_with("...\n") && outcome.stdout.len() < 2300);
 }
 
 const HOARD: &str = "(let ((bytes (make-bytevector 4000000)))

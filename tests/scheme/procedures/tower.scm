@@ -12,6 +12,9 @@
 (check-error (exact +inf.0) "exact: expected a finite number")
 (check (list (rationalize 3/10 1/10) (rationalize -3/10 1/10) (rationalize 1/4 1) (rationalize 5/7 0))
        (1/3 -1/3 0 5/7))
+(let ((tiny (expt 1/10 900)) (long (expt 7/11 300)))
+  (check (list (rationalize (+ 355/113 tiny) tiny) (+ long (rationalize (- tiny long) (* 2 tiny))))
+         (355/113 0)))
 (check (list (rationalize +inf.0 3) (rationalize 3 +inf.0)) (+inf.0 0.0))
 
 ;; Comparisons are exact, so they are transitive.

@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 
 use super::limbs::Integer;
 use super::small::{self, Operator};
-use super::{EXACT_IN_DOUBLE, any_number, exact_fraction, exact_integer, parts, real};
+use super::{EXACT_IN_DOUBLE, any_number, parts, real};
 use crate::heap::{Value, View};
 use crate::machine::{Error, Machine, Result};
 use crate::number::Number;
@@ -111,10 +111,6 @@ fn compare_slowly(a: Value, b: Value) -> Result<Option<Ordering>> {
     }
     if let Some(order) = small::compare_ratios(a, b) {
         return Ok(Some(order));
-    }
-    if let (Some([p, q]), Some([r, s])) = (exact_fraction(a), exact_fraction(b)) {
-        let product = |x, y| Ok::<_, Error>(exact_integer(x)? * exact_integer(y)?);
-        return Ok(Some(product(p, s)?.cmp(&product(r, q)?)));
     }
     // Rounding keeps the order of numbers that it leaves unequal.
     match (a.to_rounded(), b.to_rounded()) {

@@ -2,8 +2,8 @@
 //!
 //! An inexact integer is made exact for the operation, so that the result is rounded only once.
 
-use dashu_base::{BitTest, DivRem, Gcd, Sign, SquareRootRem, UnsignedAbs};
-use dashu_int::{IBig, UBig};
+use dashu_base::{Abs, BitTest, DivRem, Sign, SquareRootRem};
+use dashu_int::IBig;
 
 use super::EXACT_IN_DOUBLE;
 use super::limbs::Integer;
@@ -188,14 +188,12 @@ fn gcd(vm: &mut Machine, arguments: &[Value]) -> Result {
     if let Some(n) = fold_fixnums(arguments, 0, |x, y| Some(gcd_of_fixnums(x, y))) {
         return Ok(vm.integer(n));
     }
-    let mut divisor = UBig::ZERO;
+    let mut divisor = IBig::ZERO;
     for &argument in arguments {
-        let n = integer(argument)?.unsigned_abs();
-        number::check_gcd_size(divisor.bit_len(), n.bit_len())?;
         vm.poll()?;
-        divisor = if divisor.is_zero() { n } else { divisor.gcd(n) };
+        divisor = number::gcd(&divisor, &integer(argument)?)?;
     }
-    Ok(result(vm, divisor.into(), arguments))
+    Ok(result(vm, divisor, arguments))
 }
 
 fn lcm(vm: &mut Machine, arguments: &[Value]) -> Result {
@@ -203,19 +201,17 @@ fn lcm(vm: &mut Machine, arguments: &[Value]) -> Result {
     if let Some(n) = fold_fixnums(arguments, 1, step) {
         return Ok(vm.integer(n));
     }
-    let mut multiple = UBig::ONE;
+    let mut multiple = IBig::ONE;
     for &argument in arguments {
-        let n = integer(argument)?.unsigned_abs();
-        number::check_size(multiple.bit_len() + n.bit_len())?;
-        number::check_gcd_size(multiple.bit_len(), n.bit_len())?;
         vm.poll()?;
+        let n = integer(argument)?.abs();
         multiple = if n.is_zero() {
             n
         } else {
-            &n / (&multiple).gcd(&n) * multiple
+            number::product(&(&n / number::gcd(&multiple, &n)?), &multiple)?
         };
     }
-    Ok(result(vm, multiple.into(), arguments))
+    Ok(result(vm, multiple, arguments))
 }
 
 fn exact_integer_sqrt(vm: &mut Machine, arguments: &[Value]) -> Result {

@@ -1,12 +1,10 @@
 //! Rounding, exactness, the parts of numbers, the elementary functions, and numbers as text.
 
-use dashu_ratio::RBig;
-
 use super::{any_number, exact_fraction, parse_number, parts, real, small};
 use crate::ascii::Decimal;
 use crate::heap::Value;
 use crate::machine::{Error, Machine, Result};
-use crate::number::{self, Arithmetic, ArithmeticError, Number, Real, Rounding};
+use crate::number::{self, Arithmetic, ArithmeticError, Number, Ratio, Real, Rounding};
 use crate::primitives::{Primitive, argument};
 
 /// A function of one number. It is the method of `f64` on a [`float_argument`] in `$domain`.
@@ -27,7 +25,7 @@ pub(in crate::primitives) const PRIMITIVES: &[Primitive] = &[
     Primitive::fixed("truncate", 1, |vm, a| round(vm, a[0], Rounding::Truncate)),
     Primitive::fixed("round", 1, |vm, a| round(vm, a[0], Rounding::Nearest)),
     Primitive::fixed("rationalize", 2, |vm, a| {
-        Ok(vm.real(&real(a[0])?.rationalize(&real(a[1])?)))
+        Ok(vm.real(&real(a[0])?.rationalize(&real(a[1])?)?))
     }),
     Primitive::fixed("exact", 1, exact),
     Primitive::fixed("inexact->exact", 1, exact),
@@ -117,11 +115,9 @@ fn fraction(vm: &mut Machine, value: Value) -> Result<[Value; 2]> {
     if let Some(parts) = exact_fraction(value) {
         return Ok(parts);
     }
-    let ratio = value.as_flonum().and_then(|x| RBig::try_from(x).ok());
-    let (numerator, denominator) = ratio
-        .ok_or_else(|| Error::expected("a rational number", value))?
-        .into_parts();
-    Ok([numerator, denominator.into()].map(|n| vm.flonum(Real::Integer(n).to_f64())))
+    let ratio = value.as_flonum().and_then(|x| Ratio::from_f64(x).ok());
+    let ratio = ratio.ok_or_else(|| Error::expected("a rational number", value))?;
+    Ok([ratio.numerator, ratio.denominator].map(|n| vm.flonum(Real::Integer(n).to_f64())))
 }
 
 fn make_rectangular(vm: &mut Machine, arguments: &[Value]) -> Result {
@@ -195,7 +191,7 @@ fn number_to_string(vm: &mut Machine, arguments: &[Value]) -> Result {
 fn string_to_number(vm: &mut Machine, arguments: &[Value]) -> Result {
     let radix = radix(arguments)?;
     match argument::with_text(arguments[0], |text| parse_number(vm, text, radix))? {
-        Err(error @ (ArithmeticError::TooLarge | ArithmeticError::TooLargeToReduce)) => {
+        Err(error @ (ArithmeticError::TooLarge | ArithmeticError::Interrupted)) => {
             Err(error.into())
         }
         parsed => Ok(parsed.ok().flatten().unwrap_or(Value::FALSE)),

@@ -11,18 +11,20 @@ mod small;
 
 use dashu_base::Sign;
 use dashu_int::IBig;
-use dashu_ratio::RBig;
 
 use crate::heap::{Ratnum, Value, View};
-use crate::machine::{Error, Machine, Result};
-use crate::number::{self, Arithmetic, ArithmeticError, Number, Real};
+use crate::machine::{Error, Failure, Machine, Result};
+use crate::number::{self, Arithmetic, ArithmeticError, Number, Ratio, Real};
 
 /// Every integer up to this magnitude is a double.
 const EXACT_IN_DOUBLE: i64 = 1 << f64::MANTISSA_DIGITS;
 
 impl From<ArithmeticError> for Error {
     fn from(error: ArithmeticError) -> Error {
-        Error::new(error.to_string(), &[])
+        match error {
+            ArithmeticError::Interrupted => Failure::Interrupt.into(),
+            _ => Error::new(error.to_string(), &[]),
+        }
     }
 }
 
@@ -66,7 +68,7 @@ impl Value {
                 ratio.numerator().to_integer()?,
                 ratio.denominator().to_integer()?,
             );
-            Some(Real::Ratio(RBig::from_parts_signed(numerator, denominator)))
+            Some(Real::Ratio(Ratio::of(numerator, denominator)))
         } else {
             self.to_integer().map(Real::Integer)
         }
@@ -118,8 +120,8 @@ impl Machine {
             Real::Integer(n) => self.big_integer(n),
             Real::Float(x) => self.flonum(*x),
             Real::Ratio(ratio) => {
-                let numerator = self.big_integer(ratio.numerator());
-                let denominator = self.big_integer(ratio.denominator().as_ibig());
+                let numerator = self.big_integer(&ratio.numerator);
+                let denominator = self.big_integer(&ratio.denominator);
                 self.ratnum(numerator, denominator)
             }
         }
