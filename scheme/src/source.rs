@@ -2,7 +2,7 @@
 //!
 //! A position carries its own line and column, so the map keeps only names and text. Data given to
 //! `eval` has no positions and adds nothing to it; a file that is loaded again replaces its earlier
-//! text; and of an interactive session only the latest lines are kept.
+//! text; of an interactive session only the latest lines are kept, and of a host's texts the first.
 
 use std::collections::VecDeque;
 use std::fmt;
@@ -15,6 +15,9 @@ const SOURCE_BITS: u32 = 17;
 
 /// How many lines of a stream stay available for error reports.
 const STREAM_LINES: usize = 5000;
+
+/// How many sources there may be before the text of a snippet is no longer kept.
+const SNIPPETS: usize = 1000;
 
 /// A place in a source, packed small enough to be a fixnum.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -103,19 +106,34 @@ impl SourceMap {
         self.add(name, Text::Stream(VecDeque::new()))
     }
 
+    /// Records a text that does not replace the earlier ones of its name, whose code may still run.
+    pub(crate) fn add_snippet(&mut self, name: &str, text: String) -> SourceId {
+        if self.sources.len() < SNIPPETS {
+            self.push(name, Text::Whole(text))
+        } else {
+            self.add_stream(name)
+        }
+    }
+
     fn add(&mut self, name: &str, text: Text) -> SourceId {
         if let Some(&id) = self.by_name.get(name) {
             self.sources[id.0 as usize - 1].text = text;
             return id;
         }
+        let id = self.push(name, text);
+        if id != SourceId::NONE {
+            self.by_name.insert(name.to_owned(), id);
+        }
+        id
+    }
+
+    fn push(&mut self, name: &str, text: Text) -> SourceId {
         if self.sources.len() + 1 >= 1 << SOURCE_BITS {
             return SourceId::NONE;
         }
         let name = name.to_owned();
-        let id = SourceId(self.sources.len() as u32 + 1);
-        self.by_name.insert(name.clone(), id);
         self.sources.push(Source { name, text });
-        id
+        SourceId(self.sources.len() as u32)
     }
 
     /// Records a line, unless it is known already.

@@ -68,7 +68,7 @@ impl Scheme {
     /// `exit`. The forms before it have had their effects, and the system remains usable.
     pub fn eval(&mut self, source: &str) -> Result<Value, Error> {
         self.run(|vm, _| {
-            let mut source = SourceText::new(vm, "eval", source.into());
+            let mut source = SourceText::snippet(vm, "eval", source.into());
             let mut last = heap::Value::UNSPECIFIED;
             while let Some(code) = source.read(vm)? {
                 last = program::evaluate(vm, &code)?;

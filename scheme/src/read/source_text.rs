@@ -51,7 +51,21 @@ impl SourceText {
         Reader::new(vm, &mut self.port, self.id).read()
     }
 
-    pub(crate) fn new(vm: &mut Machine, name: &str, mut bytes: Vec<u8>) -> SourceText {
+    /// Text that replaces any earlier one of this name.
+    pub(crate) fn new(vm: &mut Machine, name: &str, bytes: Vec<u8>) -> SourceText {
+        Self::recorded(name, bytes, |text| vm.sources.add_file(name, text))
+    }
+
+    /// One of many texts of this name.
+    pub(crate) fn snippet(vm: &mut Machine, name: &str, bytes: Vec<u8>) -> SourceText {
+        Self::recorded(name, bytes, |text| vm.sources.add_snippet(name, text))
+    }
+
+    fn recorded(
+        name: &str,
+        mut bytes: Vec<u8>,
+        record: impl FnOnce(String) -> SourceId,
+    ) -> SourceText {
         if bytes.contains(&b'\r') {
             let mut previous = 0;
             bytes.retain_mut(|byte| {
@@ -64,9 +78,7 @@ impl SourceText {
             });
         }
         SourceText {
-            id: vm
-                .sources
-                .add_file(name, String::from_utf8_lossy(&bytes).into_owned()),
+            id: record(String::from_utf8_lossy(&bytes).into_owned()),
             port: InputPort::from_bytes(bytes, Content::Text, name.to_owned()),
         }
     }

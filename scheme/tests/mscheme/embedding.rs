@@ -75,6 +75,18 @@ fn exit_and_errors_leave_the_system_usable() {
 }
 
 #[test]
+fn a_report_quotes_the_text_that_the_code_came_from() {
+    let mut scheme = Scheme::new().unwrap();
+    scheme.eval("(define (head x) (car x))").unwrap();
+    for _ in 0..1100 {
+        let report = scheme.eval("(head 5)").unwrap_err().to_string();
+        assert!(report.contains("1 | (define (head x) (car x))"), "{report}");
+    }
+    let report = scheme.eval(" (cdr 5)").unwrap_err().to_string();
+    assert_eq!(report, "eval:1:2: error: cdr: expected a pair, got 5");
+}
+
+#[test]
 fn a_small_stack_bounds_nesting_but_not_recursion() {
     let work = || {
         let mut scheme = Scheme::new().unwrap();
