@@ -102,22 +102,24 @@
      (%check-procedure 'make-parameter converter)
      (%make-parameter (converter value) converter))))
 
-(define (%parameterize parameters new-values body)
-  (define bindings
-    (let convert ((parameters parameters) (new-values new-values))
-      (if (null? parameters)
-          '()
-          (let* ((converter (%parameter-converter (car parameters)))
-                 (value (if converter (converter (car new-values)) (car new-values))))
-            (cons (cons (car parameters) value) (convert (cdr parameters) (cdr new-values)))))))
-  ;; Swapping back in the opposite order is right even if a parameter is bound twice.
-  (define (swap!)
-    (let loop ((rest bindings) (swapped '()))
-      (if (null? rest)
-          (set! bindings swapped)
-          (let ((other (%parameter-swap! (caar rest) (cdar rest))))
-            (loop (cdr rest) (cons (cons (caar rest) other) swapped))))))
+(define (%convert parameter value)
+  (let ((converter (%parameter-converter parameter)))
+    (if converter (converter value) value)))
+
+(define (%swapping-in parameter value body)
+  (define (swap!) (set! value (%parameter-swap! parameter value)))
   (dynamic-wind swap! body swap!))
+
+(define (%parameterize-one parameter value body)
+  (%swapping-in parameter (%convert parameter value) body))
+
+;; Every value is converted before any is in force.
+(define (%parameterize-all parameters new-values body)
+  (let bind ((parameters parameters) (converted (%map2 %convert parameters new-values)))
+    (if (null? parameters)
+        (body)
+        (%swapping-in (car parameters) (car converted)
+                      (lambda () (bind (cdr parameters) (cdr converted)))))))
 
 ;;; Seeing the stack
 

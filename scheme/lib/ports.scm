@@ -41,17 +41,17 @@
 (define (with-input-from-port port thunk)
   (unless (input-port? port) (%wrong 'with-input-from-port "an input port" port))
   (%check-procedure 'with-input-from-port thunk)
-  (parameterize ((current-input-port port)) (thunk)))
+  (%swapping-in current-input-port port thunk))
 
 (define (with-output-to-port port thunk)
   (unless (output-port? port) (%wrong 'with-output-to-port "an output port" port))
   (%check-procedure 'with-output-to-port thunk)
-  (parameterize ((current-output-port port)) (thunk)))
+  (%swapping-in current-output-port port thunk))
 
 (define (with-input-from-string string thunk)
   (unless (string? string) (%wrong 'with-input-from-string "a string" string))
   (%check-procedure 'with-input-from-string thunk)
-  (with-input-from-port (open-input-string string) thunk))
+  (%swapping-in current-input-port (open-input-string string) thunk))
 
 (define (call-with-output-string f)
   (%check-procedure 'call-with-output-string f)
@@ -61,4 +61,6 @@
 
 (define (with-output-to-string thunk)
   (%check-procedure 'with-output-to-string thunk)
-  (call-with-output-string (lambda (port) (with-output-to-port port thunk))))
+  (let ((port (open-output-string)))
+    (%swapping-in current-output-port port thunk)
+    (get-output-string port)))

@@ -3,7 +3,12 @@
 (define-syntax parameterize
   (syntax-rules ()
     ((_ ((parameter value) ...) first rest ...)
-     (%parameterize (list parameter ...) (list value ...) (lambda () first rest ...)))))
+     (%parameterize (parameter ...) (value ...) (lambda () first rest ...)))))
+
+(define-syntax %parameterize
+  (syntax-rules ()
+    ((_ (parameter) (value) body) (%parameterize-one parameter value body))
+    ((_ (parameter ...) (value ...) body) (%parameterize-all (list parameter ...) (list value ...) body))))
 
 ;;; guard
 

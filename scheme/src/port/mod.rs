@@ -1,6 +1,6 @@
 //! Ports, independent of the heap: buffers, UTF-8, files and the console.
 //!
-//! A Scheme port object holds only a [`PortId`]; the state is in the [`Ports`] table, which is
+//! A Scheme port object holds a [`Lease`] on a [`PortId`]; the state is in the [`Ports`] table, which is
 //! what lets every way out of the program flush everything. Text is UTF-8 in every buffer.
 
 #[allow(unsafe_code)]

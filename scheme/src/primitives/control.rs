@@ -1,7 +1,7 @@
-//! What `lib/control.scm` is built on: `apply`, values, error objects, parameters and `exit`.
+//! What `lib/control.scm` is built on: `apply`, values, error objects and `exit`.
 
 use super::Primitive;
-use crate::heap::{Condition, Procedure, Value};
+use crate::heap::{Condition, Value};
 use crate::machine::{Error, ErrorKind, Failure, Machine, Result};
 
 pub(super) const PRIMITIVES: &[Primitive] = &[
@@ -42,18 +42,6 @@ pub(super) const PRIMITIVES: &[Primitive] = &[
     Primitive::fixed("error-object-message", 1, message),
     Primitive::fixed("error-object-irritants", 1, |_, args| {
         Ok(error_object(args[0])?.irritants())
-    }),
-    Primitive::fixed("%make-parameter", 2, |vm, args| {
-        Ok(vm.parameter(args[0], args[1]))
-    }),
-    Primitive::fixed("%parameter-converter", 1, |_, args| {
-        Ok(parameter(args[0])?.free(1))
-    }),
-    Primitive::fixed("%parameter-swap!", 2, |vm, args| {
-        let parameter = parameter(args[0])?;
-        let previous = parameter.free(0);
-        parameter.set_free(vm, 0, args[1]);
-        Ok(previous)
     }),
     Primitive::between("exit", 0, 1, |_, args| Err(exit(args))),
     Primitive::between("emergency-exit", 0, 1, |vm, args| {
@@ -106,12 +94,6 @@ fn message(vm: &mut Machine, args: &[Value]) -> Result {
         (Some(who), Some(text)) => vm.make_string_from(&format!("{}: {text}", who.name())),
         _ => Ok(error.message()),
     }
-}
-
-fn parameter(value: Value) -> Result<Procedure> {
-    let parameter =
-        (value.as_procedure()).filter(|procedure| procedure.parameter_value().is_some());
-    parameter.ok_or_else(|| Error::expected("a parameter", value).with_who("parameterize"))
 }
 
 /// An integer is the status, `#f` is failure, and anything else is success.

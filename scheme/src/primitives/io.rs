@@ -67,6 +67,9 @@ pub(super) const PRIMITIVES: &[Primitive] = &[
     Primitive::between("display", 1, 2, |vm, a| write(vm, a, Style::Display)),
     Primitive::between("pretty-print", 1, 2, pretty_print),
     Primitive::between("pp", 1, 2, pretty_print),
+    Primitive::fixed("%abbreviated", 2, |vm, a| {
+        vm.make_string_from(&print::abbreviated(a[0], argument::count(a[1])?))
+    }),
     Primitive::between("newline", 0, 1, |vm, a| write_char(vm, a.first(), '\n')),
     Primitive::between("fresh-line", 0, 1, fresh_line),
     Primitive::between("write-char", 1, 2, |vm, a| {

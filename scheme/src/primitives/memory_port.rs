@@ -4,7 +4,7 @@ use super::port::{adopt, directed};
 use super::{Primitive, argument};
 use crate::heap::Value;
 use crate::machine::{Error, Machine, Result};
-use crate::port::{Content, InputPort, OutputPort, Port};
+use crate::port::{Content, InputPort, OutputPort, Port, PortId};
 
 pub(super) const PRIMITIVES: &[Primitive] = &[
     Primitive::fixed("open-input-string", 1, open_input_string),
@@ -41,56 +41,49 @@ fn open_input_bytevector(vm: &mut Machine, arguments: &[Value]) -> Result {
     ))
 }
 
-/// What has been written to a string or bytevector port.
-fn collected(vm: &mut Machine, value: Value, content: Content) -> Result<&mut Vec<u8>> {
-    let port = directed(value, false)
-        .ok()
-        .filter(|port| port.content == content);
-    let what = if content == Content::Text {
-        "an output string port"
-    } else {
-        "an output bytevector port"
+/// The id of an output string or bytevector port, and what has been written to it.
+fn collected(vm: &mut Machine, value: Value, content: Content) -> Result<(PortId, &mut Vec<u8>)> {
+    let port = directed(value, false).ok();
+    let id = (port.filter(|port| port.content == content)).map(|port| port.lease.id());
+    let what = match content {
+        Content::Text => "an output string port",
+        _ => "an output bytevector port",
     };
-    port.and_then(|port| vm.ports.output(port.lease.id()).collected())
+    id.and_then(|id| Some((id, vm.ports.output(id).collected()?)))
         .ok_or_else(|| Error::expected(what, value))
 }
 
 /// Makes a value from the bytes that a port has collected.
+#[inline]
 fn copy_collected(
     vm: &mut Machine,
     port: Value,
     content: Content,
-    make: fn(&mut Machine, &[u8]) -> Value,
+    make: impl FnOnce(&mut Machine, &[u8]) -> Result,
 ) -> Result {
-    let length = collected(vm, port, content)?.len();
-    vm.ensure_room(
-        length,
-        if content == Content::Text {
-            size_of::<char>()
-        } else {
-            1
-        },
-    )?;
-    let bytes = std::mem::take(collected(vm, port, content)?);
-    let value = make(vm, &bytes);
-    *collected(vm, port, content)? = bytes;
-    Ok(value)
+    let (id, held) = collected(vm, port, content)?;
+    let bytes = std::mem::take(held);
+    let result = make(vm, &bytes);
+    *vm.ports.output(id).collected().expect("it is in memory") = bytes;
+    result
 }
 
 fn get_output_string(vm: &mut Machine, arguments: &[Value]) -> Result {
     copy_collected(vm, arguments[0], Content::Text, |vm, bytes| {
-        vm.string(str::from_utf8(bytes).expect("a textual port holds UTF-8"))
+        vm.make_string_from(str::from_utf8(bytes).expect("a textual port holds UTF-8"))
     })
 }
 
 fn get_output_bytevector(vm: &mut Machine, arguments: &[Value]) -> Result {
-    copy_collected(vm, arguments[0], Content::Bytes, Machine::bytevector)
+    copy_collected(vm, arguments[0], Content::Bytes, |vm, bytes| {
+        vm.ensure_room(bytes.len(), 1)?;
+        Ok(vm.bytevector(bytes))
+    })
 }
 
 fn reset_output_string(vm: &mut Machine, arguments: &[Value]) -> Result {
-    collected(vm, arguments[0], Content::Text)?.clear();
-    vm.ports
-        .output(directed(arguments[0], false)?.lease.id())
-        .assume_line_start();
+    let (id, held) = collected(vm, arguments[0], Content::Text)?;
+    held.clear();
+    vm.ports.output(id).assume_line_start();
     Ok(Value::UNSPECIFIED)
 }

@@ -16,6 +16,7 @@ mod io;
 mod list;
 mod memory_port;
 mod number;
+mod parameter;
 pub(crate) mod port;
 mod random;
 mod records;
@@ -42,6 +43,9 @@ const LEAVES: &[&[Primitive]] = &[
     text::PRIMITIVES,
     vector::PRIMITIVES,
     io::PRIMITIVES,
+    port::PRIMITIVES,
+    memory_port::PRIMITIVES,
+    parameter::PRIMITIVES,
     table::PRIMITIVES,
     sort::PRIMITIVES,
     random::PRIMITIVES,
@@ -50,9 +54,7 @@ const LEAVES: &[&[Primitive]] = &[
 const OTHERS: &[&[Primitive]] = &[
     control::PRIMITIVES,
     records::PRIMITIVES,
-    port::PRIMITIVES,
     file::PRIMITIVES,
-    memory_port::PRIMITIVES,
     system::PRIMITIVES,
     crate::expand::primitives::PRIMITIVES,
     crate::lab::PRIMITIVES,

@@ -16,6 +16,7 @@ pub(super) const PRIMITIVES: &[Primitive] = &[
     Primitive::fixed("current-jiffy", 0, current_jiffy),
     Primitive::fixed("jiffies-per-second", 0, |_, _| Ok(Value::fixnum(1_000_000))),
     Primitive::fixed("%source-place", 0, source_place),
+    Primitive::fixed("%error-location", 1, error_location),
 ];
 
 fn command_line(vm: &mut Machine, _: &[Value]) -> Result {
@@ -65,4 +66,11 @@ fn source_place(vm: &mut Machine, _: &[Value]) -> Result {
     };
     let file = vm.string(&file);
     Ok(vm.cons(file, Value::fixnum(position.line().into())))
+}
+
+/// Where an error object was made, as `file:line:column`; `#f` if that is unknown, or for any other value.
+fn error_location(vm: &mut Machine, arguments: &[Value]) -> Result {
+    let position = arguments[0].as_condition().map(|error| error.position());
+    let location = position.and_then(|position| Some(vm.sources.locate(position)?.to_string()));
+    Ok(location.map_or(Value::FALSE, |text| vm.string(&text)))
 }

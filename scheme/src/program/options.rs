@@ -27,6 +27,18 @@ pub(super) struct Expression {
     pub(super) prints: bool,
 }
 
+const AFTER_HELP: &str = "\
+With neither a script nor an expression, mscheme starts the REPL, or evaluates what is piped in
+and prints the values. Everything after SCRIPT belongs to the script.
+
+Environment:
+  MSCHEME_HISTORY  The REPL's history file (default: ~/.mscheme_history)
+  NO_COLOR         If it is not empty, nothing is coloured
+
+Exit status:
+  0, or what the program gives to exit; 2 for a mistake in the options;
+  70 after an uncaught error; 130 after Ctrl-C; 141 if the output's reader has gone";
+
 fn command() -> Command {
     let repeated = |name, short, value, help| {
         let arg = Arg::new(name).short(short).long(name).value_name(value);
@@ -38,24 +50,20 @@ fn command() -> Command {
         .about(env!("CARGO_PKG_DESCRIPTION"))
         .args_override_self(true)
         .override_usage("mscheme [OPTIONS] [SCRIPT [ARGUMENT]...]")
-        .after_help(
-            "With neither a script nor an expression, mscheme starts the REPL, or evaluates what is \
-             piped in\nand prints the values. Everything after SCRIPT belongs to the script.\n\n\
-             Environment:\n  \
-             MSCHEME_HISTORY  The REPL's history file (default: ~/.mscheme_history)\n  \
-             NO_COLOR         If it is not empty, nothing is coloured\n\n\
-             Exit status:\n  \
-             0, or what the program gives to exit; 2 for a mistake in the options;\n  \
-             70 after an uncaught error; 130 after Ctrl-C; 141 if the output's reader has gone",
-        )
-.args([
+        .after_help(AFTER_HELP)
+        .args([
             Arg::new("script")
                 .value_name("SCRIPT")
                 .num_args(1..)
                 .trailing_var_arg(true)
                 .value_parser(value_parser!(OsString))
                 .help("A file to run, and the arguments for its (command-line)"),
-            repeated("eval", 'e', "EXPR", "Evaluate EXPR; may be repeated, and runs before SCRIPT"),
+            repeated(
+                "eval",
+                'e',
+                "EXPR",
+                "Evaluate EXPR; may be repeated, and runs before SCRIPT",
+            ),
             repeated("print", 'p', "EXPR", "Evaluate EXPR and print its value"),
             Arg::new("interactive")
                 .short('i')
@@ -69,8 +77,9 @@ fn command() -> Command {
                 .value_name("MODE")
                 .value_parser(["on", "off", "always"])
                 .default_value("on")
-                .hide_default_value(true).hide_possible_values(true)
-.help("Compile to machine code: on (hot code, the default), off or always"),
+                .hide_default_value(true)
+                .hide_possible_values(true)
+                .help("Compile to machine code: on (hot code, the default), off or always"),
             Arg::new("jit-stats")
                 .long("jit-stats")
                 .action(ArgAction::SetTrue)

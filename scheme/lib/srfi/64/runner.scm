@@ -179,10 +179,7 @@
 (define (test-on-test-end-simple runner)
   (define (show label name)
     (let ((entry (assq name (test-result-alist runner))))
-      (when entry
-        (let ((text (format "~s" (cdr entry))))
-          (format #t "  ~a ~a~%" label
-                  (if (> (string-length text) 2000) (string-append (substring text 0 2000) " ...") text))))))
+      (when entry (format #t "  ~a ~a~%" label (%abbreviated (cdr entry) 2000)))))
   (%check-runner 'test-on-test-end-simple runner)
   (when (memq (test-result-kind runner) '(fail xpass))
     (when (test-result-ref runner 'source-file)
@@ -194,7 +191,9 @@
     (show "form:    " 'source-form)
     (show "expected:" 'expected-value)
     (show "got:     " 'actual-value)
-    (show "raised:  " 'actual-error)))
+    (show "raised:  " 'actual-error)
+    (let ((location (%error-location (test-result-ref runner 'actual-error))))
+      (when location (format #t "  at:       ~a~%" location)))))
 
 (define (test-on-bad-count-simple runner count expected)
   (%check-runner 'test-on-bad-count-simple runner)
