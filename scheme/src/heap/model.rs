@@ -30,13 +30,14 @@ unsafe fn scan_frames(fields: *mut Word, length: usize, visitor: &mut impl Visit
     // SAFETY: each frame is a site and that many values. Code is freed only after the collection.
     unsafe {
         visitor.slot(fields);
-        let (mut index, mut previous) = (2, std::ptr::null_mut());
+        let (mut index, mut previous, mut live_count) = (2, std::ptr::null_mut(), 0);
         while index < length {
             let site = *fields.add(index) as *mut SiteHead;
             if std::mem::replace(&mut previous, site) != site {
                 visitor.slot((&raw mut (*site).code).cast());
+                live_count = usize::from((*site).live_count);
             }
-            let end = index + 1 + usize::from((*site).live_count);
+            let end = index + 1 + live_count;
             (index + 1..end).for_each(|slot| visitor.slot(fields.add(slot)));
             index = end;
         }

@@ -48,9 +48,8 @@ callbacks! {
     fn ms_begin_collection(vm) {
         let least = vm.outside.least_collection(vm.heap.limit());
         // SAFETY: C begins a collection only between objects, and forwards the frames itself.
-        let kind = unsafe { vm.heap.begin(least) };
-
-        vm.forward_roots(kind);
+        vm.collection = unsafe { vm.heap.begin(least) };
+        vm.forward_roots(vm.collection);
     }
 
     fn ms_forward(vm, reference: Word) -> Word {
@@ -68,7 +67,9 @@ callbacks! {
         vm.ports.release_unreachable();
         let has_room = !vm.outside.is_exhausted(vm.heap.limit()) && outcome.is_ok();
         if !has_room {
-            vm.fail(Error::heap_exhausted());
+            vm.report_exhaustion();
+        } else if vm.collection == Kind::Major {
+            vm.exhaustions = 0;
         }
         has_room
     }

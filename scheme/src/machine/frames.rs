@@ -119,9 +119,12 @@ impl Machine {
 
     pub(super) fn backtrace(&self) -> Vec<TraceLine> {
         let mut folder = Folder::default();
+        // A recursion that has filled the heap has one site a hundred million times.
+        let mut last_shown = std::ptr::null();
         self.walk(|frame| {
-            if is_worth_showing(frame.site) {
-                folder.push(std::ptr::from_ref(frame.site));
+            if std::ptr::eq(frame.site, last_shown) || is_worth_showing(frame.site) {
+                last_shown = frame.site;
+                folder.push(last_shown);
             }
             true
         });

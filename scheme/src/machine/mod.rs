@@ -15,7 +15,7 @@ use std::rc::Rc;
 
 pub(crate) use callbacks::{LEAF_ARGUMENTS, ms_call_leaf};
 pub(crate) use error::{Complaint, Error, ErrorKind, Failure, Result, TraceLine, Uncaught};
-use mclosure_gc::{Heap, Options};
+use mclosure_gc::{Heap, Kind, Options};
 use registers::RegisterFile;
 pub(crate) use registers::{
     Clause, FrameMap, Instruction, Level, Registers, SiteHead, ms_call_interpreted,
@@ -36,6 +36,10 @@ pub(crate) struct Machine {
     /// The failure of Rust code that the evaluator has yet to deal with.
     pending: Option<Error>,
     outside: outside::Watch,
+    /// The kind of the latest collection.
+    collection: Kind,
+    /// How often the heap has been exhausted since a major collection last found room.
+    exhaustions: u32,
     /// The lowest address of the stack.
     stack_end: usize,
     /// Whether runs are ending without their `after` thunks, for `emergency-exit`.
@@ -70,6 +74,8 @@ impl Machine {
             file,
             pending: None,
             outside: Default::default(),
+            collection: Kind::Minor,
+            exhaustions: 0,
             stack_end: stack::stack_end(),
             skips_winds: false,
             builtins: Builtins::default(),

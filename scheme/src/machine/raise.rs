@@ -7,6 +7,9 @@ use crate::heap::layout::Kind;
 /// The free variable of a continuation that holds the depth of its run: see `runtime/control.c`.
 const CONTINUATION_DEPTH: usize = 4;
 
+/// How often in a row handlers are told that the heap is exhausted. Each time takes a major collection.
+const CATCHABLE_EXHAUSTIONS: u32 = 3;
+
 impl Machine {
     /// Makes an error pending, and returns what tells C so.
     pub(super) fn fail(&mut self, error: Error) -> Value {
@@ -16,6 +19,15 @@ impl Machine {
         }
         self.pending = Some(error);
         Value::FAILED
+    }
+
+    /// Makes that error pending. Handlers that have had their chances to free memory are dropped.
+    pub(super) fn report_exhaustion(&mut self) {
+        self.fail(Error::heap_exhausted());
+        self.exhaustions += 1;
+        if self.exhaustions > CATCHABLE_EXHAUSTIONS {
+            self.registers_mut().handlers = Value::NIL;
+        }
     }
 
     /// Buffers the call that deals with the pending failure. If there is none, the run ends.

@@ -292,6 +292,25 @@ fn endless_growth() {
 }
 
 #[test]
+fn handlers_that_free_nothing_are_given_up() {
+    let descend = "(define (descend) (+ 1 (descend)))";
+    for recursion in [
+        "(with-exception-handler (lambda (e) (again)) descend)",
+        "(+ 1 (with-exception-handler (lambda (e) (again)) again))",
+    ] {
+        let source = format!("{descend} (define (again) {recursion}) (again)");
+        let outcome = run_capped(4096, &["--heap-limit=8M"], &source);
+        assert_eq!(outcome.status, Some(70), "{}", outcome.stderr);
+        assert!(outcome.stderr.contains("error: heap exhausted"));
+        assert!(outcome.stderr.lines().count() < 50);
+    }
+    let recovering = "(do ((i 0 (+ i 1))) ((= i 6)) (guard (e (#t (display i))) (descend)))";
+    let source = format!("{descend} {recovering}");
+    let outcome = run_capped(4096, &["--heap-limit=8M"], &source);
+    assert_eq!((&*outcome.stdout, &*outcome.stderr), ("012345", ""));
+}
+
+#[test]
 fn results_much_larger_than_their_sources() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("long");
