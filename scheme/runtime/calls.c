@@ -21,7 +21,7 @@ static inline bool may_enter(machine *vm, const clause *entered, const value *fr
 }
 
 /* Replaces the arguments after the first `required` with a list of them. */
-static void gather_rest(machine *vm, size_t required) {
+static inline void gather_rest(machine *vm, size_t required) {
   value rest = NIL;
   for (size_t i = vm->argument_count - 1; i > required; i--)
     rest = make_pair(allocate_now(vm, sizeof(pair)), vm->arguments[i], rest);
@@ -175,10 +175,9 @@ HANDLER(op_tail_call_many) {
   DEFER_TO(apply_arguments);
 }
 
-/* Rust spreads a list or values within vm->arguments, which it can enlarge, or says what is wrong.
- */
+/* Rust spreads a list or values in vm->arguments, which it can enlarge, or says what is wrong. */
 HANDLER(spread_in_rust) {
-  if (unlikely(perform(vm, pc, slots, older) == FAILED)) DEFER_TO(fail);
+  perform(vm, pc, slots, older);
   DEFER_TO(apply_arguments);
 }
 

@@ -84,7 +84,8 @@ static inline value resume_in(machine *vm, value *slots, const site *at, value r
   }
 
   const word *from = saved->words + start;
-  if (at->native_resume) return at->native_resume(result, from, slots, vm->bottom);
+  if (at->native_resume && likely(!vm->area.collection_wanted))
+    return at->native_resume(result, from, slots, vm->bottom);
   if (unlikely(--((site *)at)->resumptions < 0)) ms_compile_resumption(vm, at);
   FOR_EACH_LIVE(i, at) slots[i] = *from++;
   slots[at->result] = result;

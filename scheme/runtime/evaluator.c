@@ -1,5 +1,5 @@
-/* mscheme's evaluator. It is one translation unit, so that all but the names with ms_
- * is static. Read it in this order. */
+/* mscheme's evaluator. It is one translation unit, in which only the names with ms_ are not
+ * static. Read it in this order. */
 
 #include "machine.h" /* frames, closures and instructions */
 #include "value.h"   /* tags, objects and allocation */

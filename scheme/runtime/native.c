@@ -44,12 +44,12 @@ HANDLER(compile_loop) {
 }
 
 /* Native code for a loop is a handler: it takes over the running frame. It never collects for
- * itself, so it is not entered while a collection is due; nor past the stack limit, which its tail
- * calls would not notice. */
+ * itself, so a collection that is due comes first. It is not entered past the stack limit, which
+ * its tail calls would not notice. */
 HANDLER(op_loop_head) {
   if (pc->native_loop) {
-    if (likely(!vm->area.collection_wanted && (word)slots >= vm->true_stack_limit))
-      DEFER_TO(pc->native_loop);
+    if (unlikely(vm->area.collection_wanted)) DEFER_TO(make_room);
+    if (likely((word)slots >= vm->true_stack_limit)) DEFER_TO(pc->native_loop);
     NEXT();
   }
   ((clause *)as_clause(pc->site->code))->heat--;
@@ -110,12 +110,7 @@ static value make_buffered_call(scanner older, machine *vm) {
   if (!entered || entered->native == ms_call_interpreted || (word)older < vm->stack_limit ||
       !has_room(vm, count * sizeof(pair)))
     return interpret_buffered_call(older, vm);
-  if (entered->has_rest) {
-    value rest = NIL;
-    while (--count > entered->least)
-      rest = make_pair(take_room(vm, sizeof(pair)), arguments[count], rest);
-    arguments[count + 1] = rest;
-  }
+  if (entered->has_rest) gather_rest(vm, entered->least);
   vm->caller = NULL;
   if (!entered->is_buffered) vm->argument_count = 0;
   JUMP entered->native(older, arguments[0], arguments[1], arguments[2], arguments[3], arguments[4]);
@@ -135,18 +130,8 @@ value ms_call_irregular(scanner older, machine *vm, value a1, value a2, value a3
   JUMP make_buffered_call(older, vm);
 }
 
-static __attribute__((noinline)) value raise_above(machine *vm, scanner older) {
-  value slots[FRAME_SLOTS];
-  return raise_pending(vm, NULL, slots, older);
-}
-
-/* Like `perform`, for a frame that has its closure already. It does not return after an error. */
 value ms_perform_for_native(machine *vm, const site *at, value *slots, scanner frame) {
-  vm->frames = frame;
-  value result = ms_perform(vm, at, slots);
-  if (unlikely(result == FAILED || vm->area.collection_wanted))
-    result = finish_for_rust(vm, at, slots, result);
-  return likely(result != FAILED) ? result : raise_above(vm, frame);
+  return perform_in(vm, at, slots, frame);
 }
 
 /* Native code has called a leaf primitive, which has failed or left a collection due. Its result is
@@ -162,18 +147,14 @@ static value finish_leaf(machine *vm, const instruction *pc, value *slots, scann
   return finish_for_rust(vm, pc->site, slots, result);
 }
 
-/* The ends of op_perform and perform_test, after such a call. */
+/* These take the place of op_perform and perform_test after such a call. */
+
 value ms_finish_primitive(machine *vm, const instruction *pc, value *slots, scanner older) {
-  value result = finish_leaf(vm, pc, slots, older);
-  if (unlikely(result == FAILED)) DEFER_TO(fail);
-  YIELD(result);
+  YIELD(finish_leaf(vm, pc, slots, older));
 }
 
 value ms_finish_test(machine *vm, const instruction *pc, value *slots, scanner older) {
-  value result = finish_leaf(vm, pc, slots, older);
-  if (unlikely(result == FAILED)) DEFER_TO(fail);
-  if ((result != FALSE) == pc->a) GO_TO(pc->target);
-  NEXT();
+  GO_TO(after_test(pc, finish_leaf(vm, pc, slots, older)));
 }
 
 /* Native code that meets what it was not compiled for puts its slots in vm->spill, and tail-calls
@@ -221,8 +202,13 @@ value ms_leave_frame(machine *vm, const instruction *pc, value *slots, scanner o
   GO_TO(at->resume);
 }
 
+/* Native code may box a flonum where the interpreter would not allocate, so the interpreter cannot
+ * be relied on to make the collection for which the code has left. */
 value ms_leave_procedure(scanner older, const frame_map *map) {
+  machine *vm = as_clause(map->host)->vm;
   size_t size = map->levels[0].size;
   value slots[size > FRAME_SLOTS ? size : FRAME_SLOTS];
-  return ms_leave_frame(as_clause(map->host)->vm, (const instruction *)map, slots, older);
+  value result = collect_with(vm, older, ms_leave_frame(vm, (const instruction *)map, slots, older));
+  if (unlikely(result == FAILED)) raise_above(vm, older);
+  return result;
 }

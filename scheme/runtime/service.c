@@ -18,15 +18,19 @@ HANDLER(raise_pending) {
   return unwind(vm);
 }
 
-/* Raises the pending error above the running frame, which a backtrace then shows. */
+/* Raises the pending error in a frame of its own, so that a backtrace shows the frame `newest`. */
+static __attribute__((noinline, noreturn)) void raise_above(machine *vm, scanner newest) {
+  value slots[FRAME_SLOTS];
+  raise_pending(vm, NULL, slots, newest);
+  __builtin_unreachable();
+}
+
 HANDLER(fail) {
-  value frame[FRAME_SLOTS];
   void *scan mclosure(visitor visit) {
     visit(pc->site, slots);
     return older;
   }
-  raise_pending(vm, pc, frame, scan);
-  __builtin_unreachable();
+  raise_above(vm, scan);
 }
 
 static bool collect_here(machine *vm, const instruction *pc, value *slots, scanner older) {
@@ -47,31 +51,46 @@ HANDLER(remember_slot) {
   NEXT();
 }
 
-/* Rust never collects, so this does it on Rust's behalf: after a primitive that has filled the
- * nursery, or before the second try of one that found no room. */
-static value collect_for_rust(machine *vm, const site *at, value *slots, value result) {
-  if (result == FAILED) {
-    if (!ms_lacked_room(vm) || !collect(vm, vm->frames)) return FAILED;
-    result = ms_perform(vm, at, slots);
-    if (result == FAILED || !vm->area.collection_wanted) return result;
-  }
+/* Collects, if that is due, while `result` is on its way to the frame `newest`. */
+static value collect_with(machine *vm, scanner newest, value result) {
+  if (!vm->area.collection_wanted) return result;
   vm->result = result;
-  result = collect(vm, vm->frames) ? vm->result : FAILED;
+  bool has_room = collect(vm, newest);
+  result = vm->result;
   vm->result = FALSE;
-  return result;
+  return has_room ? result : FAILED;
 }
 
-/* A primitive that redefines what native frames rely on has them captured, because a captured frame
- * goes on in the interpreter. After a failure none of them is returned to. */
+/* Rust never collects, so this does it on Rust's behalf: before the second try of a primitive that
+ * found no room, and after one that has filled the nursery. */
+static value collect_for_rust(machine *vm, const site *at, value *slots, value result) {
+  if (result == FAILED && ms_lacked_room(vm))
+    result = collect(vm, vm->frames) ? ms_perform(vm, at, slots) : FAILED;
+  return result == FAILED ? FAILED : collect_with(vm, vm->frames, result);
+}
+
+/* Follows a primitive that has failed or left a collection due. One that redefines what native
+ * frames rely on has them captured, because a captured frame goes on in the interpreter. After a
+ * failure none of them is returned to. */
 static value finish_for_rust(machine *vm, const site *at, value *slots, value result) {
   result = collect_for_rust(vm, at, slots, result);
   bool is_stale = vm->capture_wanted;
   vm->capture_wanted = false;
-  if (!is_stale || result == FAILED) return result;
+  if (result == FAILED) raise_above(vm, vm->frames);
+  if (!is_stale) return result;
   vm->result = result;
   vm->argument_count = 0;
   capture(vm, vm->frames, 0);
   return unwind(vm);
+}
+
+/* Has Rust do the instruction at which `frame` stands. After an error it does not return. */
+static inline value perform_in(machine *vm, const site *at, value *slots, scanner frame) {
+  vm->frames = frame;
+  value result = ms_perform(vm, at, slots);
+  if (unlikely(result == FAILED || vm->area.collection_wanted))
+    return finish_for_rust(vm, at, slots, result);
+  return result;
 }
 
 static inline value perform(machine *vm, const instruction *pc, value *slots, scanner older) {
@@ -79,33 +98,28 @@ static inline value perform(machine *vm, const instruction *pc, value *slots, sc
     visit(pc->site, slots);
     return older;
   }
-  vm->frames = scan;
-  value result = ms_perform(vm, pc->site, slots);
-  if (unlikely(result == FAILED || vm->area.collection_wanted))
-    return finish_for_rust(vm, pc->site, slots, result);
-  return result;
+  return perform_in(vm, pc->site, slots, scan);
 }
 
 /* A call of a primitive, and the general case of every instruction that has a result. */
 HANDLER(op_perform) {
-  value result = perform(vm, pc, slots, older);
-  if (unlikely(result == FAILED)) DEFER_TO(fail);
-  YIELD(result);
+  YIELD(perform(vm, pc, slots, older));
 }
 
-/* The general case of a branch, which is taken if the truth of the result is pc->a. */
+/* A branch is taken if the truth of its predicate's result is pc->a. */
+static inline const instruction *after_test(const instruction *pc, value result) {
+  return (result != FALSE) == pc->a ? pc->target : pc + 1;
+}
+
+/* The general case of a branch. */
 HANDLER(perform_test) {
-  value result = perform(vm, pc, slots, older);
-  if (unlikely(result == FAILED)) DEFER_TO(fail);
-  if ((result != FALSE) == pc->a) GO_TO(pc->target);
-  NEXT();
+  GO_TO(after_test(pc, perform(vm, pc, slots, older)));
 }
 
 /* The body of a primitive that was called as a value, with its arguments in vm->arguments. */
 HANDLER(op_perform_buffered) {
   value result = perform(vm, pc, slots, older);
   vm->argument_count = 0;
-  if (unlikely(result == FAILED)) DEFER_TO(fail);
   YIELD(result);
 }
 
