@@ -9,17 +9,17 @@
 //! `runtime/native.c` is the border between the tiers.
 
 mod budget;
+mod record;
 mod translate;
 
 use std::cell::{self, RefCell};
-use std::fmt::Write as _;
-use std::fs::File;
-use std::io::Write as _;
+use std::fmt::Write;
 
 use mclosure_jit::{CodeSpace, Image, Level, Object, OptimiseOptions};
 use rustc_hash::FxHashSet;
 
 use self::budget::{Budget, cpu_time};
+use self::record::Record;
 pub(crate) use self::translate::Map;
 use self::translate::{Cause, ENTRY, Entry, Translation};
 use crate::bytecode::opcodes::Op;
@@ -70,17 +70,14 @@ pub(crate) struct Options {
 pub(crate) struct Native {
     options: Options,
     space: CodeSpace,
-    perf_map: Option<File>,
     /// The addresses of global variables that changed after code relied on them.
     unstable: FxHashSet<usize>,
     /// The addresses of those for which there has been a `set!`, run or not.
     assigned: FxHashSet<usize>,
     /// How often native frames have been made stale.
     pub(crate) invalidations: u64,
-    compiled: usize,
-    code_bytes: usize,
     pub(crate) budget: Budget,
-    deoptimisations: usize,
+    record: Record,
 }
 
 /// What one clause has of the native tier.
@@ -125,6 +122,7 @@ impl Native {
         }
         Native {
             options,
+            record: Record::new(options.writes_perf_map),
             ..Native::default()
         }
     }
@@ -171,24 +169,7 @@ impl Native {
     /// Prints `--jit-stats`.
     pub(crate) fn report(&self) {
         if self.options.prints_statistics {
-            let milliseconds = self.budget.spent().as_secs_f64() * 1e3;
-            eprintln!("compiled: {}", self.compiled);
-            eprintln!("code bytes: {}", self.code_bytes);
-            eprintln!("compile time: {milliseconds:.1} ms");
-            eprintln!("deoptimisations: {}", self.deoptimisations);
-        }
-    }
-
-    fn name_for_perf(&mut self, code: &Code, address: usize, size: usize) {
-        if self.options.writes_perf_map && self.perf_map.is_none() {
-            let path = format!("/tmp/perf-{}.map", std::process::id());
-            let report = |error: &_| eprintln!("mscheme: cannot write {path}: {error}");
-            self.perf_map = File::create(&path).inspect_err(report).ok();
-            self.options.writes_perf_map = false;
-        }
-        if let Some(file) = &mut self.perf_map {
-            let name = code.name.as_deref().unwrap_or("top level");
-            _ = writeln!(file, "{address:x} {size:x} scheme:{}", name.escape_debug());
+            self.record.print(self.budget.spent());
         }
     }
 }
@@ -220,11 +201,9 @@ impl Machine {
         (code.tier.compilations.borrow_mut()).push((image, translation));
         self.heap.add_external(4 * size);
 
-        let native = &mut self.native;
-        native.compiled += 1;
-        native.code_bytes += size;
-        native.budget.spend(cpu_time() - start);
-        native.name_for_perf(code, address, size);
+        let name = code.name.as_deref().unwrap_or("top level");
+        self.native.record.note_code(name, address, size);
+        self.native.budget.spend(cpu_time() - start);
         Some(address)
     }
 
@@ -283,7 +262,7 @@ impl Machine {
         if code.tier.was_compiled() {
             self.native.unstable.insert(cell.place() as usize);
             self.native.invalidations += 1;
-            self.native.deoptimisations += 1;
+            self.native.record.deoptimisations += 1;
             self.discard(code);
             self.request_capture();
         }
@@ -305,7 +284,7 @@ impl Machine {
             Cause::Operands(site) => unsafe { &*site }.is_polymorphic.set(true),
             Cause::LoopTypes => host.tier.has_misjudged_loop.set(true),
         }
-        self.native.deoptimisations += 1;
+        self.native.record.deoptimisations += 1;
         if map.generation != host.tier.generation.get() {
             return;
         }
@@ -319,6 +298,7 @@ impl Machine {
     /// The machine code that a clause would get now, if it has been hot.
     pub(crate) fn native_listing(&self, code: &Code, text: &mut String) {
         if code.tier.was_compiled()
+            && self.native.options.mode != Mode::Off
             && let Some((object, _)) = self.machine_code(code, Entry::Procedure)
         {
             _ = write!(text, "\nmachine code:\n{}", object.listing());

@@ -6,22 +6,13 @@ use std::ptr;
 use mclosure_jit::ir::{self, Condition, Terminator};
 
 use super::frame::REGISTER_SLOTS;
+use super::raw::{ms_call_irregular, procedure_at, site_at};
 use super::values::{Item, Type, field};
 use super::{Translator, operation};
 use crate::bytecode::Code;
 use crate::bytecode::opcodes::Op;
-use crate::heap::{Value, layout};
+use crate::heap::layout;
 use crate::machine::{Clause, Instruction, Level, Registers, ms_call_interpreted};
-
-unsafe extern "C" {
-    fn ms_call_irregular();
-}
-
-/// The first clause of the procedure at a place that an instruction names.
-fn procedure_at<'a>(place: usize) -> Option<&'a Code> {
-    // SAFETY: the instruction's code keeps the place valid.
-    Some(unsafe { *(place as *const Value) }.as_procedure()?.code())
-}
 
 fn clause_field(offset: usize) -> i64 {
     field(layout::TAG_OBJECT, 0) + offset as i64
@@ -33,8 +24,7 @@ impl<'a> Translator<'a> {
             let word = self.word_of(result);
             return self.ir.terminate(Terminator::Return(Some(word)));
         };
-        // SAFETY: a caller's level has the site of its call.
-        let place = caller.base + usize::from(unsafe { &*caller.at }.head.result);
+        let place = caller.base + usize::from(site_at(caller.at as usize).head.result);
         self.state.items.truncate(self.at.base);
         self.state.items[place] = Some(result.moved());
         let edge = self.edge();

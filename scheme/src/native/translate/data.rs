@@ -3,9 +3,9 @@
 use mclosure_jit::ir::{self, BinaryOp, Condition};
 
 use super::Translator;
+use super::raw::immediate_value;
 use super::values::{Item, Type, field, record_type_at};
 use crate::bytecode::opcodes::Op;
-use crate::heap::Value;
 use crate::heap::layout::{self, Kind, TAG_BITS, TAG_OBJECT, TAG_PAIR, TAG_PROCEDURE, TAG_VECTOR};
 use crate::machine::Instruction;
 
@@ -124,8 +124,7 @@ impl Translator<'_> {
         let mut fields = Vec::from_iter(first.and_then(|item| item.word));
         fields.extend(self.listed());
         let ty = match kind.reference_tag() {
-            // SAFETY: the instruction holds the procedure's code, which is pinned.
-            TAG_PROCEDURE => Type::Procedure(unsafe { Value::from_bits(instruction.first) }),
+            TAG_PROCEDURE => Type::Procedure(immediate_value(instruction.first)),
             TAG_OBJECT if kind == Kind::Record => record_type_at(instruction.first),
             TAG_OBJECT => Type::Any,
             tag => Type::Tagged(tag),
@@ -258,25 +257,6 @@ impl Translator<'_> {
             None => self.word(operand),
         };
         site.operands().iter().map(operand).collect()
-    }
-
-    pub(super) fn list(&mut self, items: &[ir::Value]) -> Item {
-        let nil = self.int(layout::NIL);
-        match items {
-            [] => Item::word(nil, Type::Immediate),
-            _ => self.pairs(items, nil),
-        }
-    }
-
-    fn pairs(&mut self, items: &[ir::Value], mut rest: ir::Value) -> Item {
-        let pairs = self.allocate(2 * items.len());
-        for (index, &item) in items.iter().enumerate().rev() {
-            let offset = 16 * index as i64;
-            self.ir.store(pairs, offset, item);
-            self.ir.store(pairs, offset + 8, rest);
-            rest = self.ir.offset(pairs, offset + TAG_PAIR as i64);
-        }
-        Item::word(rest, Type::PAIR)
     }
 
     fn path(&mut self, slot: u16, halves: &[u16]) -> Item {

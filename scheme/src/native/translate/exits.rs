@@ -7,25 +7,20 @@ use std::mem::offset_of;
 
 use mclosure_jit::ir::{self, Block, Condition};
 
+use super::raw::{
+    ms_finish_primitive, ms_finish_test, ms_leave_frame, ms_leave_procedure, ms_perform_for_native,
+};
 use super::values::{Item, Type};
-use super::{State, Translator, operation};
+use super::{Translator, operation};
 use crate::bytecode::opcodes::{Family, OPCODES, Op};
 use crate::bytecode::{Site, Source};
 use crate::heap::layout;
 use crate::machine::{FrameMap, LEAF_ARGUMENTS, Level, Registers, ms_call_leaf};
 use crate::primitives::Primitive;
 
-unsafe extern "C" {
-    fn ms_finish_primitive();
-    fn ms_finish_test();
-    fn ms_leave_frame();
-    fn ms_leave_procedure();
-    fn ms_perform_for_native();
-}
-
 /// Why native code leaves for the interpreter.
 #[derive(Clone, Copy)]
-pub(crate) enum Cause {
+pub(in crate::native) enum Cause {
     /// A full nursery, Ctrl-C, or something else that says nothing against the code.
     Routine,
     Operands(*const Site),
@@ -146,10 +141,9 @@ impl Translator<'_> {
 
     /// `finish` is the handler that takes the place of the instruction's own, if there is one.
     fn exit_to(&mut self, resume: usize, cause: Cause, finish: usize) {
-        let State { items, .. } = self.state.clone();
         let mut flonums = Vec::new();
-        for (place, item) in items.iter().enumerate() {
-            let contents = match *item {
+        for place in 0..self.state.items.len() {
+            let contents = match self.state.items[place] {
                 None => continue,
                 Some(Item {
                     word: None,

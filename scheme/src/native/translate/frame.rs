@@ -9,14 +9,11 @@ use std::sync::Arc;
 
 use mclosure_jit::ir::{self, Builder, Condition, Function, Terminator};
 
+use super::raw::ms_show_native;
 use super::values::{Item, Type};
 use super::{Translator, has, signature};
 use crate::bytecode::{Site, live_slots};
 use crate::machine::{Level, Registers, ms_call_interpreted};
-
-unsafe extern "C" {
-    fn ms_show_native();
-}
 
 /// The procedure and this many arguments, less one, travel in registers.
 pub(super) const REGISTER_SLOTS: usize = 5;

@@ -3,6 +3,7 @@
 use mclosure_jit::ir;
 
 use super::Translator;
+use super::raw::{immediate_value, value_at};
 use super::values::{Item, Type};
 use crate::heap::layout::{self, Kind};
 use crate::heap::{Cell, CellState, Value};
@@ -22,14 +23,12 @@ impl Translator<'_> {
     /// A value that is not a reference, or is pinned.
     pub(super) fn immediate(&mut self, bits: usize) -> Item {
         let word = self.int(bits);
-        // SAFETY: the bits come from an instruction, which holds only such values.
-        self.describe(word, unsafe { Value::from_bits(bits) })
+        self.describe(word, immediate_value(bits))
     }
 
     /// The constant at `place`, which the collector may move.
     pub(super) fn constant(&mut self, place: usize) -> Item {
-        // SAFETY: the place comes from an instruction, whose code keeps it valid.
-        let value = unsafe { *(place as *const Value) };
+        let value = value_at(place);
         if !value.is_reference() {
             return self.immediate(value.bits());
         }

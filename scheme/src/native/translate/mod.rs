@@ -5,16 +5,21 @@
 //! there, except for the jumps back to a loop. About those it makes a guess, and if the guess is
 //! wrong it starts again.
 
+#![deny(unsafe_code)]
+
 mod arithmetic;
 mod calls;
 mod data;
 mod exits;
 mod frame;
 mod globals;
+mod heap;
 mod inline;
 mod joins;
 mod predicates;
 mod primitives;
+#[allow(unsafe_code)]
+mod raw;
 mod values;
 
 use std::collections::BTreeMap;
@@ -23,7 +28,7 @@ use std::mem::offset_of;
 use mclosure_jit::ir::{self, Builder, Definition, Function, Linkage, Module, Symbol, SymbolId};
 use rustc_hash::FxHashMap;
 
-pub(crate) use self::exits::Cause;
+pub(super) use self::exits::Cause;
 use self::exits::Guards;
 pub(crate) use self::exits::Map;
 use self::joins::{Edge, Head, Shape};
@@ -301,8 +306,7 @@ impl<'a> Translator<'a> {
 
     /// The site of the instruction in hand, which must have one.
     fn site(&self) -> &'a Site {
-        // SAFETY: the second word of such an instruction is its site, which its code owns.
-        unsafe { &*(self.at.instructions[self.at.index].second as *const Site) }
+        raw::site_at(self.at.instructions[self.at.index].second)
     }
 
     fn target(&self, instruction: &Instruction) -> usize {

@@ -7,6 +7,7 @@ use mclosure_jit::ir::{self, BinaryOp, Condition, UnaryOp};
 use super::Translator;
 use super::arithmetic::Second;
 use super::data::{SHORT_LIST, half};
+use super::raw::value_at;
 use super::values::{Item, Type};
 use crate::bytecode::Source;
 use crate::heap::layout::{self, CHAR_SHIFT, CHAR_TAG, TAG_BITS};
@@ -211,8 +212,7 @@ impl Translator<'_> {
     fn second(&mut self, source: Source) -> Option<Second> {
         match source {
             Source::Slot(slot) => Some(Second::Slot(slot)),
-            // SAFETY: the place comes from a site, whose code keeps it valid.
-            Source::Place(place) => unsafe { *place }.as_fixnum().map(Second::Fixnum),
+            Source::Place(place) => value_at(place as usize).as_fixnum().map(Second::Fixnum),
         }
     }
 

@@ -1,12 +1,10 @@
 //! What is known of a slot, and the conversions and checks that use and add to that knowledge.
 
-use std::mem::offset_of;
-
-use mclosure_gc::Area;
 use mclosure_jit::ir::{self, BinaryOp, Block, Condition, Terminator, UnaryOp};
 
 use super::Translator;
 use super::frame::FRAME_HEADER;
+use super::raw::value_at;
 use crate::heap::Value;
 use crate::heap::layout::{self, Kind};
 
@@ -299,69 +297,11 @@ impl Translator<'_> {
         self.ir.block = done;
         word
     }
-
-    /// The address of new words, which must be filled before anything else can exit.
-    pub(super) fn allocate(&mut self, words: usize) -> ir::Value {
-        let next = self.read_register(offset_of!(Area, next));
-        let end = self.ir.offset(next, 8 * words as i64);
-        let limit = self.read_register(offset_of!(Area, limit));
-        let fits = self.ir.compare(Condition::BelowEqual, end, limit);
-        self.require_routinely(fits);
-        self.write_register(offset_of!(Area, next), end);
-        next
-    }
-
-    pub(super) fn object(&mut self, kind: Kind, fields: &[ir::Value]) -> ir::Value {
-        let address = self.allocate(1 + fields.len());
-        let header = self.int(fields.len() << layout::LENGTH_SHIFT | kind.tag());
-        for (&word, index) in [header].iter().chain(fields).zip(0..) {
-            self.ir.store(address, 8 * index, word);
-        }
-        self.ir.offset(address, kind.reference_tag() as i64)
-    }
-
-    /// Stores the contents of a slot at `address`, through the write barrier.
-    pub(super) fn write(&mut self, address: ir::Value, slot: u16) {
-        let word = self.word(slot);
-        if self.type_of(slot).may_be_reference() {
-            let store = self.block();
-            let is_reference = self.with(BinaryOp::And, word, 1);
-            self.continue_if(is_reference, store, false);
-            let start = self.read_register(offset_of!(Area, young_start));
-            let size = self.read_register(offset_of!(Area, young_size));
-            let age = |this: &mut Self, address, condition| {
-                let offset = this.ir.binary(BinaryOp::Sub, address, start);
-                this.ir.compare(condition, offset, size)
-            };
-            let is_young = age(self, word, Condition::Below);
-            self.continue_if(is_young, store, false);
-            let is_in_old = age(self, address, Condition::AboveEqual);
-            self.continue_if(is_in_old, store, false);
-            let previous = self.load(address, 0);
-            let was_young = age(self, previous, Condition::Below);
-            let was_reference = self.ir.unary(UnaryOp::Truncate, ir::Type::I32, previous);
-            let is_remembered = self.ir.binary(BinaryOp::And, was_young, was_reference);
-            let is_new = self.equals(is_remembered, 0);
-            self.continue_if(is_new, store, false);
-
-            let next = self.read_register(offset_of!(Area, remembered_next));
-            let limit = self.read_register(offset_of!(Area, remembered_limit));
-            let has_room = self.ir.compare(Condition::NotEqual, next, limit);
-            self.require_routinely(has_room);
-            self.ir.store(next, 0, address);
-            let next = self.ir.offset(next, 8);
-            self.write_register(offset_of!(Area, remembered_next), next);
-            self.ir.jump(store, &[]);
-            self.ir.block = store;
-        }
-        self.ir.store(address, 0, word);
-    }
 }
 
 /// The type of the records whose record type is at a place that an instruction names.
 pub(super) fn record_type_at(place: usize) -> Type {
-    // SAFETY: the instruction's code keeps the place valid.
-    Type::Record(unsafe { *(place as *const Value) }.bits())
+    Type::Record(value_at(place).bits())
 }
 
 fn narrow(bytes: u8) -> ir::Access {
