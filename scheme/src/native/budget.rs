@@ -13,8 +13,14 @@ const ALLOWANCE: Duration = Duration::from_millis(8);
 const LEAST_SHARE: f64 = 0.07;
 const EARNED_SHARE: f64 = 0.4;
 
-/// The first few samples say little, so they are weighed against this many for the interpreter.
+/// The first few samples say little: so many for native code earn nothing, and the rest are weighed
+/// against so many for the interpreter.
+const IGNORED_SAMPLES: u64 = 2;
 const PRIOR_SAMPLES: u64 = 4;
+
+/// About what it takes to compile a node of IR, and how many one compilation may always have.
+const TIME_PER_NODE: Duration = Duration::from_micros(4);
+const ALLOWED_NODES: usize = 16_000;
 
 #[derive(Default)]
 pub(crate) struct Budget {
@@ -32,6 +38,12 @@ pub(super) fn cpu_time() -> Duration {
     // SAFETY: the call only writes `now`.
     unsafe { libc::clock_gettime(libc::CLOCK_THREAD_CPUTIME_ID, &raw mut now) };
     Duration::new(now.tv_sec as u64, now.tv_nsec as u32)
+}
+
+/// The size of the largest compilation that may begin, when the thread has run for `elapsed`: one
+/// that takes half as long again. Each exit stores every live slot, so sizes vary a thousandfold.
+pub(super) fn most_nodes(elapsed: Duration) -> usize {
+    ALLOWED_NODES.max((elapsed / 2).div_duration_f64(TIME_PER_NODE) as usize)
 }
 
 impl Budget {
@@ -55,7 +67,8 @@ impl Budget {
 
     /// Whether compiling must wait, when the thread has run for `elapsed`.
     pub(super) fn is_exhausted(&self, elapsed: Duration) -> bool {
-        let native = self.native_samples as f64 / (self.samples + PRIOR_SAMPLES) as f64;
+        let earning = self.native_samples.saturating_sub(IGNORED_SAMPLES);
+        let native = earning as f64 / (self.samples + PRIOR_SAMPLES) as f64;
         self.spent > ALLOWANCE.max(elapsed.mul_f64(LEAST_SHARE + EARNED_SHARE * native))
     }
 }
@@ -63,6 +76,17 @@ impl Budget {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn the_first_samples_earn_nothing() {
+        let mut budget = Budget::default();
+        for _ in 0..2 {
+            budget.note_native_sample();
+            budget.note_full_nursery();
+        }
+        budget.spend(Duration::from_millis(11));
+        assert!(budget.is_exhausted(Duration::from_millis(150)));
+    }
 
     #[test]
     fn native_work_earns_a_larger_share() {

@@ -14,6 +14,7 @@ mod translate;
 
 use std::cell::{self, RefCell};
 use std::fmt::Write;
+use std::time::Duration;
 
 use mclosure_jit::{CodeSpace, Image, Level, Object, OptimiseOptions};
 use rustc_hash::FxHashSet;
@@ -21,7 +22,7 @@ use rustc_hash::FxHashSet;
 use self::budget::{Budget, cpu_time};
 use self::record::Record;
 pub(crate) use self::translate::Map;
-use self::translate::{Cause, ENTRY, Entry, Translation};
+use self::translate::{Cause, ENTRY, Entry, Refusal, Translation};
 use crate::bytecode::opcodes::Op;
 use crate::bytecode::{Code, Site, decode};
 use crate::heap::{Cell, Value};
@@ -89,6 +90,8 @@ pub(crate) struct Tier {
     generation: cell::Cell<u32>,
     unexpected_exits: cell::Cell<u32>,
     has_been_hot: cell::Cell<bool>,
+    /// The most nodes of IR that have been too few for it.
+    outgrown_nodes: cell::Cell<usize>,
     /// Whether a guess about the types of a loop's variables has been wrong.
     has_misjudged_loop: cell::Cell<bool>,
 }
@@ -158,12 +161,18 @@ impl Native {
             .extend(cell.as_cell().map(|cell| cell.place() as usize));
     }
 
-    /// Notes that code is hot. If compiling must wait, returns the count after which to ask again:
-    /// the hotter the code, the sooner that is.
-    fn postponement(&self, code: &Code) -> Option<isize> {
-        code.tier.has_been_hot.set(true);
-        let must_wait = self.options.mode == Mode::On && self.budget.is_exhausted(cpu_time());
-        self.initial_heat(code).filter(|_| must_wait)
+    /// How many nodes of IR hot code may take, when the thread has run for `elapsed`. Code that has
+    /// outgrown that waits until it has doubled.
+    fn allowance_for(&self, code: &Code, elapsed: Duration) -> Result<usize, Refusal> {
+        let most_nodes = budget::most_nodes(elapsed);
+        let is_too_soon = most_nodes < 2 * code.tier.outgrown_nodes.get();
+        match self.options.mode {
+            _ if code.tier.generation.get() >= MOST_GENERATIONS => Err(Refusal::ForGood),
+            Mode::Off => Err(Refusal::ForGood),
+            Mode::On if is_too_soon || self.budget.is_exhausted(elapsed) => Err(Refusal::ForNow),
+            Mode::On => Ok(most_nodes),
+            Mode::Always => Ok(usize::MAX),
+        }
     }
 
     /// Prints `--jit-stats`.
@@ -175,24 +184,24 @@ impl Native {
 }
 
 impl Machine {
-    fn machine_code(&self, code: &Code, entry: Entry) -> Option<(Object, Translation)> {
-        let (mut module, translation) = translate::translate(self, code, entry)?;
+    fn machine_code(
+        &self,
+        code: &Code,
+        entry: Entry,
+        most_nodes: usize,
+    ) -> Result<(Object, Translation), Refusal> {
+        let (mut module, translation) = translate::translate(self, code, entry, most_nodes)?;
         let mut options = OptimiseOptions::from(Level::O2);
         options.verify = cfg!(debug_assertions) && self.native.options.mode == Mode::Always;
         mclosure_jit::optimise_quickly(&mut module, &options);
-        let options = mclosure_jit::Options::for_memory();
-        Some((mclosure_jit::compile(&module, &options).ok()?, translation))
+        let object = mclosure_jit::compile(&module, &mclosure_jit::Options::for_memory());
+        Ok((object.or(Err(Refusal::ForGood))?, translation))
     }
 
-    /// Compiles and links, and returns the address. Where executable memory is refused, the tier
-    /// is turned off.
-    fn install(&mut self, code: &Code, entry: Entry) -> Option<usize> {
-        if self.native.options.mode == Mode::Off || code.tier.generation.get() >= MOST_GENERATIONS {
-            return None;
-        }
-        let start = cpu_time();
-        let (object, translation) = self.machine_code(code, entry)?;
-        let Ok(image) = self.native.space.link(&object, |_| None) else {
+    /// Links machine code, and returns its address. Where executable memory is refused, the tier is
+    /// turned off.
+    fn install(&mut self, code: &Code, object: &Object, translation: Translation) -> Option<usize> {
+        let Ok(image) = self.native.space.link(object, |_| None) else {
             self.native.options.mode = Mode::Off;
             return None;
         };
@@ -200,21 +209,35 @@ impl Machine {
         (translation.assumed.iter()).for_each(|&cell| self.rely_on(cell, code));
         (code.tier.compilations.borrow_mut()).push((image, translation));
         self.heap.add_external(4 * size);
-
         let name = code.name.as_deref().unwrap_or("top level");
         self.native.record.note_code(name, address, size);
-        self.native.budget.spend(cpu_time() - start);
         Some(address)
     }
 
-    /// Compiles a procedure that has become hot, and returns its new body.
+    /// Compiles code that has become hot, at the budget's expense, and returns the address.
+    fn compile_hot(&mut self, code: &Code, entry: Entry) -> Result<usize, Refusal> {
+        code.tier.has_been_hot.set(true);
+        let start = cpu_time();
+        let most_nodes = self.native.allowance_for(code, start)?;
+        let address = match self.machine_code(code, entry, most_nodes) {
+            Ok((object, made)) => self.install(code, &object, made).ok_or(Refusal::ForGood),
+            Err(Refusal::ForNow) => {
+                code.tier.outgrown_nodes.set(most_nodes);
+                Err(Refusal::ForNow)
+            }
+            Err(Refusal::ForGood) => return Err(Refusal::ForGood),
+        };
+        self.native.budget.spend(cpu_time() - start);
+        address
+    }
+
+    /// Compiles a procedure that has become hot, and returns its new body. One that must wait counts
+    /// down again, so the hottest ask again soonest.
     pub(crate) fn compile_procedure(&mut self, code: &Code) -> *const Instruction {
-        if let Some(heat) = self.native.postponement(code) {
-            return code.interpret(Some(heat));
-        }
-        match self.install(code, Entry::Procedure) {
-            Some(address) => code.enter_natively(address),
-            None => match self.native.stand_in_for(code) {
+        match self.compile_hot(code, Entry::Procedure) {
+            Ok(address) => code.enter_natively(address),
+            Err(Refusal::ForNow) => code.interpret(self.native.initial_heat(code)),
+            Err(Refusal::ForGood) => match self.native.stand_in_for(code) {
                 Some(function) => code.stand_in(function as usize),
                 None => code.interpret(None),
             },
@@ -224,10 +247,14 @@ impl Machine {
     /// Compiles the rest of a procedure, for frames that the interpreter has. Returns the address or
     /// 0, and the count after which to ask again.
     fn compile_rest(&mut self, code: &Code, entry: Entry) -> (usize, i32) {
-        if let Some(count) = self.native.postponement(code) {
-            return (0, count as i32);
+        match (
+            self.compile_hot(code, entry),
+            self.native.initial_heat(code),
+        ) {
+            (Ok(address), _) => (address, i32::MAX),
+            (Err(Refusal::ForNow), Some(count)) => (0, count as i32),
+            (Err(_), _) => (0, i32::MAX),
         }
-        (self.install(code, entry).unwrap_or(0), i32::MAX)
     }
 
     pub(crate) fn compile_loop(&mut self, code: &Code, head: *const Instruction) {
@@ -299,7 +326,7 @@ impl Machine {
     pub(crate) fn native_listing(&self, code: &Code, text: &mut String) {
         if code.tier.was_compiled()
             && self.native.options.mode != Mode::Off
-            && let Some((object, _)) = self.machine_code(code, Entry::Procedure)
+            && let Ok((object, _)) = self.machine_code(code, Entry::Procedure, usize::MAX)
         {
             _ = write!(text, "\nmachine code:\n{}", object.listing());
         }

@@ -54,3 +54,32 @@ fn the_perf_map_names_each_compiled_procedure() {
     );
     assert_eq!(name, "scheme:summing");
 }
+
+/// Its IR has some 300,000 nodes, which a run would have to last for seconds to afford.
+#[test]
+#[cfg_attr(
+    not(target_arch = "x86_64"),
+    ignore = "no run is short under an emulator"
+)]
+fn a_huge_procedure_is_not_compiled_for_a_short_run() {
+    let variables = (0..55).map(|n| format!("(v{n} (vector-ref v {n}))"));
+    let uses = (0..900).map(|n| format!("(set-car! p (cons (car v{0}) v{0}))", n % 55));
+    let source = format!(
+        "(define (huge v p) (when v (let ({}) {})))
+         (let loop ((i 0)) (when (< i 1500000) (huge #f #f) (loop (+ i 1))))
+         (define p (list 0))
+         (huge (make-vector 55 '(1)) p)
+         (write p)",
+        String::from_iter(variables),
+        String::from_iter(uses)
+    );
+    let outcome =
+        harness::run_script_with(harness::mscheme().arg("--jit-stats"), source.as_bytes());
+    assert_eq!(outcome.stdout, "((1 1))");
+    let bytes = (outcome.stderr.lines()).find_map(|line| line.strip_prefix("code bytes: "));
+    assert!(
+        bytes.unwrap().parse::<usize>().unwrap() < 10_000,
+        "{}",
+        outcome.stderr
+    );
+}

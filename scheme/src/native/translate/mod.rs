@@ -58,6 +58,13 @@ pub(super) enum Entry<'a> {
     Resumption(&'a Site),
 }
 
+/// Why there is no machine code.
+pub(super) enum Refusal {
+    /// It would take too long to compile, so far.
+    ForNow,
+    ForGood,
+}
+
 /// What machine code needs for as long as it exists.
 #[derive(Default)]
 pub(super) struct Translation {
@@ -114,6 +121,7 @@ struct Translator<'a> {
     /// The clauses whose activations are in progress.
     inlining: Vec<&'a Code>,
     inlined_instructions: usize,
+    most_nodes: usize,
     state: State,
     guards: Guards,
     /// The guess for each loop head, in the order in which they are met.
@@ -124,39 +132,48 @@ struct Translator<'a> {
     made: Translation,
 }
 
-/// Translates all of a clause that can be reached from an entry. Returns nothing for one that is
-/// better left to the interpreter.
-pub(super) fn translate(vm: &Machine, code: &Code, start: Entry) -> Option<(Module, Translation)> {
+/// Translates all of a clause that can be reached from an entry, if that takes no more than
+/// `most_nodes` of IR.
+pub(super) fn translate(
+    vm: &Machine,
+    code: &Code,
+    start: Entry,
+    most_nodes: usize,
+) -> Result<(Module, Translation), Refusal> {
     let is_too_large = code.instructions().len() > MOST_INSTRUCTIONS
         || usize::from(code.frame_size) > SPILL_SLOTS / 2
         || code.arity.slots() > FRAME_SLOTS;
     if is_too_large || !is_translatable(code) {
-        return None;
+        return Err(Refusal::ForGood);
     }
-    let mut shapes = Vec::new();
-    (0..).find_map(|attempt| {
+    let (mut shapes, mut attempts) = (Vec::new(), 0);
+    loop {
         let mut module = Module::default();
         let entry = module.symbols.push(Symbol::new(ENTRY, Linkage::Global));
         let scanner = module.symbols.push(Symbol::new("closure", Linkage::Local));
         let itself = matches!(start, Entry::Procedure).then_some(entry);
         let mut translator = Translator::new(vm, code, itself, scanner);
-        translator.shapes = std::mem::take(&mut shapes);
-        translator.may_guess = attempt < GUESSES;
+        translator.shapes = shapes;
+        translator.may_guess = attempts < GUESSES;
+        translator.most_nodes = most_nodes;
         match start {
             Entry::Procedure => translator.enter_procedure(),
             Entry::Loop(head) => translator.enter_loop(head),
             Entry::Resumption(site) => translator.enter_resumption(site),
         }
         translator.run();
+        if translator.is_too_long() {
+            return Err(Refusal::ForNow);
+        }
         if translator.guessed_wrong {
-            shapes = translator.shapes;
-            return None;
+            (shapes, attempts) = (translator.shapes, attempts + 1);
+            continue;
         }
         let (function, made) = translator.finish();
         module.symbols[entry].definition = Definition::Function(Box::new(function));
         module.symbols[scanner].definition = Definition::Function(Box::new(frame::scanner()));
-        Some((module, made))
-    })
+        return Ok((module, made));
+    }
 }
 
 fn operation(instruction: &Instruction) -> (Op, usize) {
@@ -222,6 +239,7 @@ impl<'a> Translator<'a> {
             at: Activation::new(host, 0, Vec::new()),
             inlining: vec![host],
             inlined_instructions: 0,
+            most_nodes: usize::MAX,
             state: State::default(),
             guards: Guards::default(),
             shapes: Vec::new(),
@@ -253,9 +271,15 @@ impl<'a> Translator<'a> {
         items.resize(self.at.base + usize::from(self.at.code.frame_size), None);
     }
 
+    fn is_too_long(&self) -> bool {
+        self.ir.function.nodes.len() > self.most_nodes
+    }
+
     /// Translates all that the activation in hand can reach.
     fn run(&mut self) {
-        while let Some((index, edges)) = self.at.pending.pop_first() {
+        while !self.is_too_long()
+            && let Some((index, edges)) = self.at.pending.pop_first()
+        {
             self.at.index = index;
             self.join(edges);
             let instruction = &self.at.instructions[index];
