@@ -20,13 +20,13 @@ static inline bool may_enter(machine *vm, const clause *entered, const value *fr
   return (word)frame >= vm->stack_limit && --((clause *)entered)->heat >= 0;
 }
 
-/* Replaces the arguments after the first `required` with a list of them. */
-static inline void gather_rest(machine *vm, size_t required) {
+/* Replaces the arguments after the first `required`, up to the `last`, with a list of them. */
+static inline void gather_rest(machine *vm, value *arguments, size_t required, size_t last,
+                               void *allocate(machine *, size_t)) {
   value rest = NIL;
-  for (size_t i = vm->argument_count - 1; i > required; i--)
-    rest = make_pair(allocate_now(vm, sizeof(pair)), vm->arguments[i], rest);
-  vm->arguments[required + 1] = rest;
-  vm->argument_count = required + 2;
+  for (; last > required; last--)
+    rest = make_pair(allocate(vm, sizeof(pair)), arguments[last], rest);
+  arguments[required + 1] = rest;
 }
 
 HANDLER(interrupt) {
@@ -56,7 +56,8 @@ HANDLER(apply_irregularly) {
   }
 
   if (entered->has_rest) {
-    gather_rest(vm, entered->least);
+    gather_rest(vm, vm->arguments, entered->least, vm->argument_count - 1, allocate_now);
+    vm->argument_count = entered->least + 2;
     if (unlikely(vm->area.collection_wanted) && !collect(vm, older)) DEFER_TO(raise_pending);
   }
   slots[0] = vm->arguments[0];

@@ -72,7 +72,8 @@ HANDLER(op_continue) {
   return return_to(vm, k, older, slots[1]);
 }
 
-/* Takes the newest frame off vm->continuation, and runs it as if its call had returned `result`. */
+/* Takes the newest frame off vm->continuation, and runs it as if its call had returned `result`.
+ * Native code never collects for itself, so it is passed over while a collection is due. */
 static inline value resume_in(machine *vm, value *slots, const site *at, value result) {
   const chunk *saved = as_chunk(vm->continuation);
   size_t start = fixnum_value(vm->continuation_offset) + 1, end = start + at->live_count;

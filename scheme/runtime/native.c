@@ -110,7 +110,7 @@ static value make_buffered_call(scanner older, machine *vm) {
   if (!entered || entered->native == ms_call_interpreted || (word)older < vm->stack_limit ||
       !has_room(vm, count * sizeof(pair)))
     return interpret_buffered_call(older, vm);
-  if (entered->has_rest) gather_rest(vm, entered->least);
+  if (entered->has_rest) gather_rest(vm, arguments, entered->least, count - 1, take_room);
   vm->caller = NULL;
   if (!entered->is_buffered) vm->argument_count = 0;
   JUMP entered->native(older, arguments[0], arguments[1], arguments[2], arguments[3], arguments[4]);
@@ -130,6 +130,7 @@ value ms_call_irregular(scanner older, machine *vm, value a1, value a2, value a3
   JUMP make_buffered_call(older, vm);
 }
 
+/* The general case of an instruction, unless that is the call of a leaf. */
 value ms_perform_for_native(machine *vm, const site *at, value *slots, scanner frame) {
   return perform_in(vm, at, slots, frame);
 }
@@ -158,8 +159,8 @@ value ms_finish_test(machine *vm, const instruction *pc, value *slots, scanner o
 }
 
 /* Native code that meets what it was not compiled for puts its slots in vm->spill, and tail-calls
- * one of the last two functions below with a map of them. The interpreter finishes the
- * procedure, and first any that were inlined into it. */
+ * ms_leave_frame or ms_leave_procedure with a map of them. The interpreter finishes the procedure,
+ * and first any that were inlined into it. */
 
 static void unspill(machine *vm, const level *from, value *slots) {
   for (size_t i = 0; i < from->size; i++) slots[i] = vm->spill[from->base + i];
@@ -208,7 +209,8 @@ value ms_leave_procedure(scanner older, const frame_map *map) {
   machine *vm = as_clause(map->host)->vm;
   size_t size = map->levels[0].size;
   value slots[size > FRAME_SLOTS ? size : FRAME_SLOTS];
-  value result = collect_with(vm, older, ms_leave_frame(vm, (const instruction *)map, slots, older));
+  value result = ms_leave_frame(vm, (const instruction *)map, slots, older);
+  result = collect_with(vm, older, result);
   if (unlikely(result == FAILED)) raise_above(vm, older);
   return result;
 }

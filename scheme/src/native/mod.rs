@@ -2,8 +2,9 @@
 //!
 //! Native code does the common case of each instruction, as the interpreter has seen it. For any
 //! other it *exits*: it hands its slots to the interpreter, which goes on from that instruction. So
-//! errors, collection at an allocation and Ctrl-C are all the interpreter's, and a frame that has
-//! been captured is resumed there too. Exits that were not expected lead to a new compilation.
+//! errors, collection at an allocation and Ctrl-C are all the interpreter's. A frame that has been
+//! captured is in the interpreter's format, and either tier resumes it. Exits that were not
+//! expected lead to a new compilation.
 //!
 //! This module decides what is compiled and when it is thrown away. `translate` writes the IR, and
 //! `runtime/native.c` is the border between the tiers.
