@@ -77,7 +77,7 @@ impl<'u, 's> Lowerer<'u, 's> {
         self.close_dispatch();
         self.mark_cold_edges();
         if !self.refuse_if_too_large() && self.reentered {
-            reentry::keep_values_in_memory(&mut self.ir);
+            reentry::keep_values_in_memory(&mut self.ir.function);
         }
         self.ir.function
     }

@@ -10,6 +10,7 @@ mod link;
 mod module;
 mod op;
 mod signature;
+mod spill;
 mod table;
 mod text;
 mod verify;

@@ -13,9 +13,9 @@ use crate::ir::{Op, Type, Value};
 use crate::object::Reference;
 
 /// The opcode of indirect calls and jumps, and its extensions.
-const INDIRECT: u32 = 0xff;
+pub(super) const INDIRECT: u32 = 0xff;
 const CALL: u8 = 2;
-const JUMP: u8 = 4;
+pub(super) const JUMP: u8 = 4;
 
 impl Control for Selector<'_, '_> {
     fn call(&mut self, operands: &[Value], site: &CallSite, tail: bool) {

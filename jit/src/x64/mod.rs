@@ -57,7 +57,12 @@ impl Machine for X64 {
     }
 
     fn jump_through(e: &mut Emitter, place: Storage) {
-        e.op(encode::PLAIN, 0xff, 4, place.into());
+        e.op(
+            encode::PLAIN,
+            control::INDIRECT,
+            control::JUMP,
+            place.into(),
+        );
     }
 
     fn pushes(mut used: PRegSet, frame_pointer: bool, _: bool) -> Vec<Option<PReg>> {

@@ -3,10 +3,8 @@
 //! The register allocator does not see the way back from `longjmp`, and would by then have reused
 //! a value's register or spill slot.
 
-use rustc_hash::FxHashMap;
-
 use crate::analysis::{Cfg, Dominators};
-use crate::ir::{Access, Args, Block, Function, Node, Op, Table, Terminator, Value};
+use crate::ir::{Block, Function, Table, Terminator, Value};
 
 /// Returns whether the function can be resumed at all, at such a call or at a checkpoint.
 pub(super) fn keep_in_memory(function: &mut Function, cfg: &Cfg) -> bool {
@@ -26,16 +24,7 @@ pub(super) fn keep_in_memory(function: &mut Function, cfg: &Cfg) -> bool {
     if calling.is_empty() {
         return resumable;
     }
-    let mut slots = FxHashMap::default();
-    for value in endangered(function, cfg, &calling) {
-        let bytes = function.type_of(value).bytes();
-        slots
-            .entry(value)
-            .or_insert_with(|| function.add_slot(bytes, bytes));
-    }
-    for &block in cfg.order() {
-        rewrite(function, block, &slots);
-    }
+    function.spill(&endangered(function, cfg, &calling), cfg.order(), true);
     true
 }
 
@@ -69,46 +58,4 @@ fn endangered(function: &Function, cfg: &Cfg, calling: &[Block]) -> Vec<Value> {
         endangered.extend(uses.filter(|&arg| elsewhere(defined_in[arg], stretch)));
     }
     endangered
-}
-
-/// Stores each value that has a slot where it is defined, and loads it where it is used.
-fn rewrite(function: &mut Function, block: Block, slots: &FxHashMap<Value, Value>) {
-    let mut data = function.blocks[block].clone();
-    let mut body = Vec::new();
-    let access = |function: &Function, value| Access {
-        volatile: true,
-        ..Access::of(function.type_of(value))
-    };
-    let reload = |function: &mut Function, body: &mut Vec<Value>, value: &mut Value| {
-        if let Some(&slot) = slots.get(value) {
-            *value = function.nodes.push(Node {
-                op: Op::Load(access(function, *value)),
-                args: Args::from_slice(&[slot]),
-                ..function.nodes[*value]
-            });
-            body.push(*value);
-        }
-    };
-    for &value in data.params.iter().chain(&data.body) {
-        if function.nodes[value].op != Op::Param {
-            let mut args = function.nodes[value].args.clone();
-            args.iter_mut()
-                .for_each(|arg| reload(function, &mut body, arg));
-            function.nodes[value].args = args;
-            body.push(value);
-        }
-        if let Some(&slot) = slots.get(&value) {
-            body.push(function.nodes.push(Node {
-                op: Op::Store(access(function, value)),
-                ty: None,
-                args: Args::from_slice(&[slot, value]),
-                ..function.nodes[value]
-            }));
-        }
-    }
-    for value in data.terminator.uses_mut() {
-        reload(function, &mut body, value);
-    }
-    data.body = body;
-    function.blocks[block] = data;
 }
