@@ -1,5 +1,6 @@
 /* After a non-local goto, each variable has the value that it was last given. */
 #include <stdio.h>
+#include <stdlib.h>
 
 typedef void (*visitor) mclosure (int);
 
@@ -90,9 +91,66 @@ static int in_an_older_frame(void) {
   return visits;
 }
 
+static int twice(int n) { return 2 * n; }
+
+/* The parameters of a prototype are no variables, and hide none. */
+static int beside_a_prototype(int n) {
+  __label__ out;
+  void leave mclosure (int n) { goto out; }
+  int more = 10, (*function)(int argument) = twice, twice(int more);
+  count_to(1, leave);
+  n = -1;
+out:
+  return function(n) + more;
+}
+
+static int behind_constant_pointers(int n) {
+  __label__ out;
+  int *literal = (int[]){1, 2}, *block = calloc(2, sizeof(int));
+  void leave mclosure (int n) { goto out; }
+  literal[1] += n, block[1] += n;
+  leave(0);
+  literal[1] = block[1] = -1;
+out:
+  n = literal[1] * 10 + block[1];
+  free(block);
+  return n;
+}
+
+static int declarations_jumped_over(int n) {
+  __label__ out;
+  void leave mclosure (int n) { goto out; }
+  switch (n) {
+    int first;
+  case 1 ? 2 : 3:
+    first = n * 3;
+    goto over;
+    int second;
+  over:
+    second = n * 4;
+    leave(0);
+    first = second = -1;
+  out:
+    return first * 10 + second;
+  }
+  return -1;
+}
+
+static int old_style(n) short n; {
+  __label__ out;
+  void leave mclosure (int n) { goto out; }
+  n++;
+  count_to(1, leave);
+  n = -1;
+out:
+  return n;
+}
+
 int main(void) {
   printf("%d %d\n", declared_after_the_closure(), label_as_a_body());
   printf("%d %d\n", in_arrays_and_behind_pointers(5), shadowed(1));
   printf("%d %d\n", entered(0), entered(1));
   printf("%d\n", in_an_older_frame());
+  printf("%d %d\n", beside_a_prototype(1), old_style(1));
+  printf("%d %d\n", behind_constant_pointers(1), declarations_jumped_over(2));
 }

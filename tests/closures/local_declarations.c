@@ -104,4 +104,7 @@ int main(void) {
   const char *name(void) { return __func__; }
   struct sigaction action = {.sa_handler = SIG_IGN};
   printf("%s %d\n", name(), action.sa_handler == SIG_IGN);
+  static const char *const own_name = __func__;
+  const char *owners_name(void) { return own_name; }
+  puts(owners_name());
 }

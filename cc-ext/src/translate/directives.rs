@@ -140,6 +140,11 @@ impl Translator<'_> {
                 name = self.helper("MUSTTAIL_UNLIKE");
             }
             self.text.replace(attribute, name);
+            // Clang would take the attribute for the label's.
+            if self.text.word_before(attribute) == ":" {
+                self.text.prepend(attribute, "{ ");
+                self.text.append(self.text.statement_end(keyword), " }");
+            }
         }
     }
 

@@ -159,16 +159,9 @@ impl Translator<'_> {
                 self.name_unused_chain(list, &chain);
             }
         }
-        for at in whole.start..=whole.end {
-            match self.text.word(at) {
-                "auto" if at < name => self.text.replace(at, ""),
-                "__func__" | "__FUNCTION__" | "__PRETTY_FUNCTION__"
-                    if self.function_at(at) == Some(function) =>
-                {
-                    self.text
-                        .replace(at, format!("\"{}\"", self.unit[function].name));
-                }
-                _ => {}
+        for at in whole.start..name {
+            if self.text.word(at) == "auto" {
+                self.text.replace(at, "");
             }
         }
         for declared in self.declared_at(Binding::Nested(function)).to_vec() {
@@ -226,7 +219,7 @@ impl Translator<'_> {
     }
 
     /// Drops `register`, since a frame may take the address, and the `__label__`s that were there
-    /// only for the nested functions.
+    /// only for the nested functions. Spells out `__func__`, whose text may leave its function.
     fn tidy_owner(&mut self, owner: FunctionId) {
         let whole = self.definitions[&owner].whole;
         let mut definitions: FxHashMap<&str, usize> = FxHashMap::default();
@@ -239,8 +232,15 @@ impl Translator<'_> {
                 "register"
                     if !declaration().any(|at| self.text.word(at).trim_matches('_') == "asm") =>
                 {
-                    self.text.replace(at, "")
+                    let stands_for_int = self.is_only_specifier(at);
+                    self.text
+                        .replace(at, if stands_for_int { "int" } else { "" })
                 }
+                _ if self.text.is_pragma(at, "pack") => self.refuse(
+                    at,
+                    "'#pragma pack' is inside a function that has nested ones; move it out, or use \
+                     the attribute 'packed'",
+                ),
                 "__label__"
                     if declaration().all(|at| {
                         definitions
@@ -250,9 +250,20 @@ impl Translator<'_> {
                 {
                     declaration().for_each(|at| self.text.replace(at, ""));
                 }
+                "__func__" | "__FUNCTION__" | "__PRETTY_FUNCTION__" => {
+                    let name = &self.unit[self.function_at(at).unwrap_or(owner)].name;
+                    self.text.replace(at, format!("\"{name}\""));
+                }
                 _ => {}
             }
         }
+    }
+
+    fn is_only_specifier(&self, at: At) -> bool {
+        let name = (at + 1..).find(|&next| self.text.word(next) != "*");
+        let mut marks = name.into_iter().flat_map(|name| self.marks_at(name));
+        matches!(self.text.word_before(at), ";" | "{" | "}" | "(" | ")" | ",")
+            && marks.any(|mark| matches!(mark, Mark::Declares(_)))
     }
 
     pub(super) fn rewrite_uses(&mut self) {

@@ -159,6 +159,42 @@ impl<'a> Text<'a> {
             .unwrap_or(start)
     }
 
+    /// The last token of the statement that starts at `start`, which may have others inside it.
+    pub fn compound_end(&self, start: At) -> At {
+        let at = self.skip_attributes(start);
+        let body_end = || self.compound_end(self.partner(at + 1) + 1);
+        match self.word(at) {
+            _ if self.tokens[at].kind == Kind::Pragma => self.compound_end(at + 1),
+            "{" => self.partner(at),
+            "for" | "while" | "switch" => body_end(),
+            "if" => match body_end() {
+                end if self.word(end + 1) == "else" => self.compound_end(end + 2),
+                end => end,
+            },
+            "do" => self.statement_end(self.compound_end(at + 1) + 1),
+            word if word == "case" || self.word(at + 1) == ":" => {
+                self.compound_end(self.colon_of(at) + 1)
+            }
+            _ => self.statement_end(at),
+        }
+    }
+
+    pub fn is_pragma(&self, at: At, name: &str) -> bool {
+        let token = &self.tokens[at];
+        let mut words = token.text.split(|c: char| !c.is_alphanumeric() && c != '_');
+        token.kind == Kind::Pragma && words.find(|word| !word.is_empty()) == Some(name)
+    }
+
+    /// The `:` that ends the label that starts at `label`.
+    pub fn colon_of(&self, label: At) -> At {
+        let mut awaited = 1;
+        let mut is_last = |at| {
+            awaited += i32::from(self.word(at) == "?") - i32::from(self.word(at) == ":");
+            awaited == 0
+        };
+        (self.siblings_from(label).find(|&at| is_last(at))).unwrap_or(label)
+    }
+
     /// The first token from `at` on that is not part of an attribute.
     pub fn skip_attributes(&self, mut at: At) -> At {
         while matches!(self.word(at), "__attribute__" | "__attribute") {

@@ -69,6 +69,27 @@ fn plain_closure_code_becomes_standard_c() {
 }
 
 #[test]
+fn register_alone_still_declares_an_int() {
+    let source = "
+        int n = 1;
+        int main(void) { register n = 7; int get(void) { return n; } n++; return get() != 8; }";
+    let script = "cc-ext -w --emit=c a.c -o b.c; cc b.c -o b; ./b; grep -c 'int n = 7' b.c";
+    assert_eq!(Project::new(&[("a.c", source)]).run(script), "1\n");
+}
+
+/// The structure would move to file scope without it.
+#[test]
+fn pragma_pack_beside_nested_functions_is_refused() {
+    let source = r#"
+        int main(void) {
+            _Pragma("pack(1)") struct { char c; long l; } packed;
+            int size(void) { return sizeof packed; }
+            return size();
+        }"#;
+    Project::new(&[("a.c", source)]).fails("cc-ext --emit=c a.c", "'#pragma pack' is inside");
+}
+
+#[test]
 fn only_system_headers_stay_unexpanded() {
     let source = r#"
         #define _GNU_SOURCE
@@ -137,6 +158,7 @@ fn musttail_stays_wherever_clang_can_take_it() {
             long count mclosure (long left) {
                 if (left == 0) TAIL twice(turns);
                 turns++;
+            labelled:
                 TAIL count(left - 1);
             }
             return apply(count, 10000000) != 20000000;
