@@ -7,6 +7,8 @@ mod render;
 mod source_map;
 mod warnings;
 
+use rustc_hash::FxHashSet;
+
 pub(crate) use source_map::{Position, SourceMap};
 use warnings::Warnings;
 pub(crate) use warnings::{Severity, WarningOptions};
@@ -23,6 +25,8 @@ pub(crate) struct Diagnostics {
     text: String,
     errors: usize,
     warned: usize,
+    /// The places and texts of the errors and warnings shown.
+    said: FxHashSet<String>,
     /// Whether the latest error or warning was shown. Its notes share its fate.
     showing: bool,
 }
@@ -37,7 +41,7 @@ impl Diagnostics {
 
     pub fn error(&mut self, position: Position, message: impl AsRef<str>) {
         self.errors += 1;
-        self.showing = self.errors <= MAX_ERRORS_SHOWN;
+        self.showing = !self.is_full() && self.is_new(position, message.as_ref());
         self.show(position, "error", message.as_ref());
         if self.errors == MAX_ERRORS_SHOWN + 1 {
             self.text
@@ -51,6 +55,8 @@ impl Diagnostics {
         match self.warnings.severity(name, position, &self.sources) {
             Severity::Ignored => self.showing = false,
             Severity::Error => self.error(position, format!("{message} [-Werror={name}]")),
+            Severity::Warning if self.warned > MAX_WARNINGS_SHOWN => self.showing = false,
+            Severity::Warning if !self.is_new(position, message) => self.showing = false,
             Severity::Warning => {
                 self.warned += 1;
                 self.showing = !self.is_full() && self.warned <= MAX_WARNINGS_SHOWN;
@@ -84,6 +90,12 @@ impl Diagnostics {
     /// Takes the text of everything reported so far.
     pub fn take_text(&mut self) -> String {
         std::mem::take(&mut self.text)
+    }
+
+    /// A file that is included many times makes each of its complaints only once.
+    fn is_new(&mut self, position: Position, message: &str) -> bool {
+        let place = self.sources.location(position);
+        self.said.insert(format!("{place:?} {message}"))
     }
 
     fn show(&mut self, position: Position, severity: &str, message: &str) {

@@ -102,6 +102,11 @@ fn endless_inclusion_is_refused() {
         "#include \"a.c\"\n#include \"a.c\"\n",
         "nested more than 200 deep",
     );
+    refused(
+        "#warning again\n#include \"a.c\"\n",
+        "nested more than 200 deep",
+    );
+    refused("#error again\n#include \"a.c\"\n", "again");
     refused("#include \"/dev/zero\"\n", "larger than 256 MiB");
     refused(
         &format!("#include \"a.c\"\n{}", " ".repeat(3 << 20)),
