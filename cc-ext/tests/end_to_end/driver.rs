@@ -211,6 +211,20 @@ fn linking_without_the_collector_says_how_to_get_it() {
     assert!(!project.run("! cc-ext main.c 2>&1").contains("mclosure"));
 }
 
+/// As with gcc.
+#[test]
+fn the_parts_of_a_complex_number_need_no_libm() {
+    let source = r#"
+        #include <complex.h>
+        #include <stdio.h>
+        int main(int n) {
+            double complex z = n + 2 * I;
+            printf("%g %g %Lg", creal(z), cimagf(z), cimagl(conj(z)));
+        }"#;
+    let project = Project::new(&[("a.c", source)]);
+    assert_eq!(project.run("cc-ext a.c; ./a.out"), "1 2 -2");
+}
+
 #[test]
 fn utf16_is_named() {
     let project = project();

@@ -235,6 +235,7 @@ impl Checker<'_> {
         };
         let keeps_type = self.types.compatible(argument.ty, expr.ty);
         let format = self.types.float_format(expr.ty).filter(|_| keeps_type);
+        let is_part = self.types.complex_part(argument.ty) == Some(expr.ty);
         let mut setup = Vec::new();
         let result = match (self.globals[global].name.as_str(), format) {
             ("alloca", _)
@@ -265,6 +266,15 @@ impl Checker<'_> {
                 )
             }
             ("fabs" | "fabsf" | "fabsl", Some(_)) => self.float_abs(argument.clone()),
+            (name @ ("creal" | "crealf" | "creall" | "cimag" | "cimagf" | "cimagl"), _)
+                if is_part =>
+            {
+                let half = self.half_of(argument.clone(), name.starts_with("cimag"));
+                self.value(half.ok()?).ok()?
+            }
+            ("conj" | "conjf" | "conjl", _) if keeps_type && self.types.is_complex(expr.ty) => {
+                self.negate_complex(argument.clone(), false)
+            }
             ("sqrt", Some(FloatFormat::Double)) | ("sqrtf", Some(FloatFormat::Single)) => {
                 // Only a negative operand has to set `errno`.
                 let x = self.reusable(&mut setup, argument.clone());
