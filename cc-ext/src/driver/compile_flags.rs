@@ -169,7 +169,6 @@ fn standard(name: &str, options: &mut Options) -> Result<(), Error> {
         _ => return Err(Error::new(format!("unknown language standard '{name}'"))),
     };
     options.is_strict = !name.starts_with("gnu");
-
     Ok(())
 }
 

@@ -24,7 +24,7 @@ pub(crate) use run::{link_in_memory, require_host};
 
 const VERSION: &str = concat!("cc-ext ", env!("CARGO_PKG_VERSION"), "\n");
 const COLLECTOR_NOTE: &str = "cc-ext: note: <mclosure/gc.h> needs --run, or libmclosure_gc.a \
-    among the inputs; 'cargo build --release -p mclosure-gc' makes it";
+    among the inputs; 'cargo build --release -p mclosure-gc' makes it in a checkout of mclosure";
 /// Stands for standard output where a path is expected.
 const STANDARD_OUTPUT: &str = "-";
 

@@ -30,6 +30,7 @@ const REFUSED: &str = "ifunc interrupt ms_abi ms_struct naked scalar_storage_ord
 const BIGGEST_ALIGNMENT: u64 = 16;
 /// The most that an ELF section can be aligned, as GCC has it.
 const MAX_ALIGNMENT: i128 = 1 << 28;
+
 fn lists(list: &str, name: &str) -> bool {
     list.split_ascii_whitespace().any(|listed| listed == name)
 }

@@ -4,7 +4,6 @@
 use rustc_hash::FxHashMap;
 
 use crate::check::Checker;
-
 use crate::typed::{Definition, Global, GlobalId, Linkage};
 use crate::types::{Kind, Length};
 

@@ -5,7 +5,6 @@ use lang_c::ast::StorageClassSpecifier as Storage;
 use super::Entity;
 use crate::check::scope::Binding;
 use crate::check::{Checked, Checker};
-
 use crate::typed::{Data, Definition, Expr, Global, GlobalId, Linkage, SymbolAttributes};
 use crate::types::{Signature, Type};
 

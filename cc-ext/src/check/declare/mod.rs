@@ -8,7 +8,6 @@ mod initializer;
 mod linkage;
 mod parameters;
 mod specifiers;
-
 mod tag;
 
 use lang_c::ast::{self, StorageClassSpecifier as Storage};
