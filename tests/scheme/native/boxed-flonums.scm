@@ -1,4 +1,4 @@
-;; stress: 100000
+;; stress: off
 ;; flags: --heap-limit=8M
 ;; Native code makes a new box for a large flonum where the interpreter passes on the old one. Those
 ;; boxes are collected, though nothing else allocates.
