@@ -97,8 +97,9 @@ impl Scheme {
         self.define_as(name, |vm, owner| value.to_scheme(vm, owner))
     }
 
-    /// Defines a procedure that calls `function` with a number of arguments within `arity`. An
-    /// error that it returns, or a panic, is raised as an error object, which `guard` can catch.
+    /// Defines a procedure that calls `function` with a number of arguments within `arity`,
+    /// which is `0..=usize::MAX` for any number. An error that it returns, or a panic, is raised as
+    /// an error object, which `guard` can catch.
     ///
     /// # Errors
     /// If the heap is exhausted.

@@ -20,6 +20,7 @@ pub(crate) struct OutputPort {
     accounted: usize,
     last_byte: u8,
     open: bool,
+    has_lost_output: bool,
     pub(crate) content: Content,
     /// The file's name, or a description such as "string".
     pub(crate) name: Cow<'static, str>,
@@ -36,6 +37,7 @@ impl OutputPort {
             accounted: 2048,
             last_byte: b'\n',
             open: true,
+            has_lost_output: false,
             content,
             name: if content == Content::Bytes {
                 "bytevector"
@@ -79,6 +81,11 @@ impl OutputPort {
     #[inline]
     pub(crate) fn is_open(&self) -> bool {
         self.open
+    }
+
+    /// Whether a flush has ever failed.
+    pub(crate) fn has_lost_output(&self) -> bool {
+        self.has_lost_output
     }
 
     /// Whether nothing has been written since the last line feed.
@@ -171,6 +178,7 @@ impl OutputPort {
             return Ok(());
         };
         let result = sink.write_all(&self.buffer);
+        self.has_lost_output |= result.is_err();
         self.buffer.clear();
         self.buffer.shrink_to(2 * BUFFER_SIZE);
         Ok(result?)

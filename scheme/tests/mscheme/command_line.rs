@@ -1,7 +1,7 @@
 //! The `mscheme` command: options, exit statuses, flushing, and source files as people save them.
 
 use std::fs::{self, File};
-use std::io::{BufRead, BufReader, Read};
+use std::io::{BufRead, BufReader, Read, Write};
 use std::process::Stdio;
 
 use crate::harness::{self, Outcome, mscheme, run, run_script};
@@ -110,6 +110,23 @@ fn a_full_disk_is_reported() {
         assert_eq!(output.status.code(), Some(70), "{program}");
         assert!(String::from_utf8_lossy(&output.stderr).contains("No space left"));
     }
+}
+
+#[test]
+fn a_full_disk_ends_a_piped_session() {
+    let mut command = mscheme();
+    command.stdin(Stdio::piped()).stderr(Stdio::piped());
+    let child = command.stdout(File::create("/dev/full").unwrap()).spawn();
+    let mut child = child.unwrap();
+    let forms = b"(make-string 99999) (car 'later)\n";
+    child.stdin.take().unwrap().write_all(forms).unwrap();
+    let output = child.wait_with_output().unwrap();
+    let report = String::from_utf8_lossy(&output.stderr);
+    assert_eq!(output.status.code(), Some(70));
+    assert!(
+        report.contains("No space left") && !report.contains("car: "),
+        "{report}"
+    );
 }
 
 #[test]

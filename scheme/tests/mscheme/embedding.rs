@@ -66,6 +66,21 @@ fn failures_of_rust_functions_can_be_caught() {
 }
 
 #[test]
+fn a_rust_function_may_take_any_number_of_arguments() {
+    let mut scheme = Scheme::new().unwrap();
+    let count = |arguments: &[Value]| Ok(Value::Integer(arguments.len() as i64));
+    for (arity, given) in [
+        (0..=usize::MAX, 0),
+        (0..=usize::MAX, 70_000),
+        (70_000..=70_000, 70_000),
+    ] {
+        scheme.define_function("count", arity, count).unwrap();
+        let result = scheme.eval(&format!("(apply count (iota {given}))"));
+        assert_eq!(result.unwrap(), Value::Integer(given));
+    }
+}
+
+#[test]
 fn exit_and_errors_leave_the_system_usable() {
     let mut scheme = Scheme::new().unwrap();
     let exit = scheme.eval("(define a 1) (exit 3)").unwrap_err();

@@ -2,7 +2,7 @@
 
 use std::os::unix::process::CommandExt;
 
-use crate::harness::{Outcome, mscheme, run_script, run_script_with};
+use crate::harness::{Outcome, mscheme, run, run_script, run_script_with};
 
 /// Runs a script under `ulimit -s 1024` and `ulimit -v`.
 fn run_capped(megabytes: u64, flags: &[&str], source: &str) -> Outcome {
@@ -103,6 +103,16 @@ fn nesting_beyond_the_limit() {
     assert_refused("`#0=(,1 . #0#)", "circular");
     assert_refused("#0=(list #0#)", "circular");
     assert_refused("#0=(list 1 . #0#)", "circular");
+}
+
+#[test]
+fn stray_brackets_are_one_error_in_the_repl() {
+    let outcome = run(
+        &mut mscheme(),
+        format!("1{} 2", ") ]".repeat(5000)).as_bytes(),
+    );
+    assert_eq!(outcome.stdout, "1\n2\n");
+    assert_eq!(outcome.stderr.matches("error:").count(), 1);
 }
 
 #[test]

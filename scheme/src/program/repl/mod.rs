@@ -80,7 +80,12 @@ impl Repl<'_> {
                 Ok(Some(code)) => self.respond(&code),
                 Ok(None) => return Ok(()),
                 Err(error) if !is_in_the_text(&error) => return Err(error),
-                Err(error) => Err(error),
+                Err(error) => {
+                    // A run of stray closing brackets is one mistake.
+                    let is_stray = |byte| b")] \t".contains(&byte);
+                    self.with_input(|_, port| _ = port.read_run(usize::MAX, is_stray));
+                    self.vm.poll().and(Err(error))
+                }
             };
             outcome.or_else(|error| self.recover(error))?;
         }
@@ -125,6 +130,9 @@ impl Repl<'_> {
 
     /// Reports an error, unless it ends the session.
     fn recover(&mut self, error: Error) -> Result<()> {
+        if self.entry.is_none() && self.vm.ports.standard_output().has_lost_output() {
+            return Err(error);
+        }
         match (*error.0, &mut self.entry) {
             (failure @ Failure::Exit(_), _) | (failure @ Failure::Interrupt, None) => {
                 return Err(failure.into());
