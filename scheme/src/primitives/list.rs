@@ -57,25 +57,25 @@ pub(super) const PRIMITIVES: &[Primitive] = &[
     Primitive::fixed("list-copy", 1, list_copy),
     Primitive::fixed("memq", 2, |_, a| memq(a[0], a[1])),
     Primitive::fixed("memv", 2, |_, a| match a[0].is_boxed_number() {
-        true => member(a[1], |x| a[0].eqv(x)),
+        true => member(a[1], |x| Ok(a[0].eqv(x))),
         false => memq(a[0], a[1]),
     }),
-    Primitive::fixed("%member", 2, |_, a| {
+    Primitive::fixed("%member", 2, |vm, a| {
         let found = match is_unique(a[0]) {
             true => memq(a[0], a[1]),
-            false => member(a[1], |x| equal(a[0], x)),
+            false => member(a[1], |x| vm.poll().map(|()| equal(a[0], x))),
         };
         found.map_err(|e| e.with_who("member"))
     }),
     Primitive::fixed("assq", 2, |_, a| assq(a[0], a[1])),
     Primitive::fixed("assv", 2, |_, a| match a[0].is_boxed_number() {
-        true => associate(a[1], |x| a[0].eqv(x)),
+        true => associate(a[1], |x| Ok(a[0].eqv(x))),
         false => assq(a[0], a[1]),
     }),
-    Primitive::fixed("%assoc", 2, |_, a| {
+    Primitive::fixed("%assoc", 2, |vm, a| {
         let found = match is_unique(a[0]) {
             true => assq(a[0], a[1]),
-            false => associate(a[1], |x| equal(a[0], x)),
+            false => associate(a[1], |x| vm.poll().map(|()| equal(a[0], x))),
         };
         found.map_err(|e| e.with_who("assoc"))
     }),
@@ -304,32 +304,34 @@ fn list_copy(vm: &mut Machine, arguments: &[Value]) -> Result {
 
 #[inline]
 fn memq(key: Value, list: Value) -> Result {
-    member(list, |x| key == x)
+    member(list, |x| Ok(key == x))
 }
 
 #[inline]
 fn assq(key: Value, list: Value) -> Result {
-    associate(list, |x| key == x)
+    associate(list, |x| Ok(key == x))
 }
 
 #[inline]
-fn member(list: Value, matches: impl Fn(Value) -> bool) -> Result {
+fn member(list: Value, matches: impl Fn(Value) -> Result<bool>) -> Result {
     let mut walk = pairs(list);
-    match walk.find(|pair| matches(pair.car())) {
-        Some(pair) => Ok(pair.into()),
-        None => walk.finish(list).map(|()| Value::FALSE),
+    for pair in walk.by_ref() {
+        if matches(pair.car())? {
+            return Ok(pair.into());
+        }
     }
+    walk.finish(list).map(|()| Value::FALSE)
 }
 
 #[inline]
-fn associate(list: Value, matches: impl Fn(Value) -> bool) -> Result {
+fn associate(list: Value, matches: impl Fn(Value) -> Result<bool>) -> Result {
     let mut walk = pairs(list);
     for pair in walk.by_ref() {
         let entry = pair
             .car()
             .as_pair()
             .ok_or_else(|| Error::expected("a list of pairs", list))?;
-        if matches(entry.car()) {
+        if matches(entry.car())? {
             return Ok(entry.into());
         }
     }

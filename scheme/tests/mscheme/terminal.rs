@@ -203,6 +203,7 @@ fn ctrl_c_stops_any_loop_and_definitions_survive() {
         "(spin)",
         "(think)",
         "(read)",
+        "(member (iota 999999) (make-list 999999 (iota 999998)))",
         "(guard (e (#t e)) (gcd (random (expt 2 99999999)) (random (expt 2 99999999))))",
     ] {
         terminal.press(&format!("(go) {endless} (set! kept 2)\r"));
