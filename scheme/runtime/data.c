@@ -78,9 +78,6 @@ HANDLER(op_set_cdr) {
   YIELD_STORE(&as_pair(x)->cdr, slots[pc->c]);
 }
 
-/* A longer list may be circular, which Rust finds out. */
-enum { SHORT_LIST = 10000 };
-
 HANDLER(op_memq) {
   value key = slots[pc->b], list = slots[pc->c];
   for (int left = SHORT_LIST; left && is_pair(list); left--, list = as_pair(list)->cdr)

@@ -23,6 +23,7 @@ typedef struct site site;
 typedef struct clause clause;
 typedef struct level level;
 typedef struct frame_map frame_map;
+typedef struct native_frame native_frame;
 
 /* Receives one frame: where it stands, which also tells its live slots, and the slots. */
 typedef void(*visitor) mclosure(const site *at, value *slots);

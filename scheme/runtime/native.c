@@ -10,15 +10,6 @@ const bool ms_has_m_closures = false;
 const bool ms_has_m_closures = true;
 #endif
 
-enum { REGISTER_SLOTS = 5 };
-
-typedef struct {
-  word closure[2];
-  scanner older;
-  const frame_map *map; /* of the call in progress */
-  value slots[];
-} native_frame;
-
 /* The body of a native frame's closure. Each call that was inlined shows as a frame of its own. */
 void *ms_show_native(visitor visit, native_frame *frame) {
   const frame_map *map = frame->map;

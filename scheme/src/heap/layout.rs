@@ -68,6 +68,8 @@ constants! {
 
     /// The slots that a caller provides. A procedure that needs more opens a wide frame.
     FRAME_SLOTS = 24;
+    /// The first slots of a native call, which travel in registers: the procedure and four arguments.
+    REGISTER_SLOTS = 5;
     /// The most slots of a native frame, with those of the calls that are inlined into it.
     SPILL_SLOTS = 256;
     MAX_FRAME_SLOTS = 1 << 14;
@@ -77,6 +79,9 @@ constants! {
     MAX_FIELDS = 8000;
     /// Marks an operand as a free variable of the running procedure, not a slot.
     FREE_OPERAND = 1 << 15;
+
+    /// How far either tier follows a list in line. A longer one may be circular, which Rust finds out.
+    SHORT_LIST = 10_000;
 }
 
 macro_rules! kinds {

@@ -18,7 +18,7 @@ pub(crate) use error::{Complaint, Error, ErrorKind, Failure, Result, TraceLine, 
 use mclosure_gc::{Heap, Kind, Options};
 use registers::RegisterFile;
 pub(crate) use registers::{
-    Clause, FrameMap, Instruction, Level, Registers, SiteHead, ms_call_interpreted,
+    Clause, FrameMap, Instruction, Level, NativeFrame, Registers, SiteHead, ms_call_interpreted,
     ms_has_m_closures,
 };
 pub(crate) use stack::is_interrupt_pending;

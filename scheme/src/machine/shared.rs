@@ -138,4 +138,14 @@ shared! {
         /// The code object that owns the machine code.
         host: Value = "value host",
     }
+
+    /// What native code keeps on the stack during a call.
+    struct NativeFrame as "native_frame" {
+        /// The pair of its M-closure, whose static chain is the frame.
+        closure: [usize; 2] = "word closure[2]",
+        older: Closure = "scanner older",
+        /// The map of the call in progress.
+        map: *const FrameMap = "const frame_map *map",
+        slots: [Value; 0] = "value slots[]",
+    }
 }

@@ -5,13 +5,12 @@ use std::ptr;
 
 use mclosure_jit::ir::{self, Condition, Terminator};
 
-use super::frame::REGISTER_SLOTS;
 use super::raw::{ms_call_irregular, procedure_at, site_at};
 use super::values::{Item, Type, field};
 use super::{Translator, operation};
 use crate::bytecode::Code;
 use crate::bytecode::opcodes::Op;
-use crate::heap::layout;
+use crate::heap::layout::{self, REGISTER_SLOTS};
 use crate::machine::{Clause, Instruction, Level, Registers, ms_call_interpreted};
 
 fn clause_field(offset: usize) -> i64 {

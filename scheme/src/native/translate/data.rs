@@ -9,9 +9,6 @@ use crate::bytecode::opcodes::Op;
 use crate::heap::layout::{self, Kind, TAG_BITS, TAG_OBJECT, TAG_PAIR, TAG_PROCEDURE, TAG_VECTOR};
 use crate::machine::Instruction;
 
-/// As in `runtime/data.c`: a longer list may be circular, which Rust finds out.
-pub(super) const SHORT_LIST: usize = 10_000;
-
 const STRING: Type = Type::Kind(Kind::String.tag());
 const BYTEVECTOR: Type = Type::Kind(Kind::Bytevector.tag());
 
@@ -271,7 +268,11 @@ impl Translator<'_> {
     }
 
     fn search(&mut self, key: u16, list: u16, in_entries: bool) -> Item {
-        let (key, list, limit) = (self.word(key), self.word(list), self.int(SHORT_LIST));
+        let (key, list, limit) = (
+            self.word(key),
+            self.word(list),
+            self.int(layout::SHORT_LIST),
+        );
         let [head, end, found, done] = [(); 4].map(|()| self.block());
         let [rest, left] = [(); 2].map(|()| self.ir.function.add_param(head, ir::Type::I64));
         let result = self.ir.function.add_param(done, ir::Type::I64);

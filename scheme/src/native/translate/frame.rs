@@ -1,6 +1,6 @@
 //! A native frame: its closure, its slots, and the way into it.
 //!
-//! The frame is `native_frame` of `runtime/native.c`. Before a call, whatever is live goes to its
+//! The frame is a [`NativeFrame`]. Before a call, whatever is live goes to its
 //! slot there, unless it is there already; afterwards it is loaded again when it is needed, since
 //! the collector may have changed it.
 
@@ -13,15 +13,11 @@ use super::raw::ms_show_native;
 use super::values::{Item, Type};
 use super::{Translator, has, signature};
 use crate::bytecode::{Site, live_slots};
-use crate::machine::{Level, Registers, ms_call_interpreted};
+use crate::machine::{Level, NativeFrame, Registers, ms_call_interpreted};
 
-/// The procedure and this many arguments, less one, travel in registers.
-pub(super) const REGISTER_SLOTS: usize = 5;
-
-/// The offsets in a native frame of what follows the closure's two words.
-const FRAME_OLDER: i64 = 16;
-const FRAME_MAP: i64 = 24;
-pub(super) const FRAME_HEADER: i64 = 32;
+const FRAME_OLDER: i64 = offset_of!(NativeFrame, older) as i64;
+const FRAME_MAP: i64 = offset_of!(NativeFrame, map) as i64;
+pub(super) const FRAME_HEADER: i64 = offset_of!(NativeFrame, slots) as i64;
 
 fn call_of(operands: &[ir::Value]) -> ir::Call {
     ir::Call {

@@ -35,7 +35,7 @@ use self::joins::{Edge, Head, Shape};
 use self::values::Item;
 use crate::bytecode::opcodes::{Family, OPCODES, Op};
 use crate::bytecode::{Code, Site, decode};
-use crate::heap::layout::{FRAME_SLOTS, SPILL_SLOTS};
+use crate::heap::layout::{FRAME_SLOTS, REGISTER_SLOTS, SPILL_SLOTS};
 use crate::heap::{Cell, Value};
 use crate::machine::{Instruction, Level, Machine, Registers};
 
@@ -222,7 +222,7 @@ impl<'a> Activation<'a> {
 impl<'a> Translator<'a> {
     fn new(vm: &'a Machine, host: &'a Code, itself: Option<SymbolId>, scanner: SymbolId) -> Self {
         // The parameters of a function that takes over a frame end with `slots` and `older`.
-        let count = itself.map_or(4, |_| 1 + frame::REGISTER_SLOTS.min(host.arity.slots()));
+        let count = itself.map_or(4, |_| 1 + REGISTER_SLOTS.min(host.arity.slots()));
         let mut function = Function::new(signature(count));
         let parameters = function.blocks[function.entry()].params.clone();
         let frame = function.add_slot(0, 8);

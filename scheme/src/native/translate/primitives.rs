@@ -6,11 +6,11 @@ use mclosure_jit::ir::{self, BinaryOp, Condition, UnaryOp};
 
 use super::Translator;
 use super::arithmetic::Second;
-use super::data::{SHORT_LIST, half};
+use super::data::half;
 use super::raw::value_at;
 use super::values::{Item, Type};
 use crate::bytecode::Source;
-use crate::heap::layout::{self, CHAR_SHIFT, CHAR_TAG, TAG_BITS};
+use crate::heap::layout::{self, CHAR_SHIFT, CHAR_TAG, SHORT_LIST, TAG_BITS};
 use crate::machine::Registers;
 
 type FloatFunction = extern "C" fn(f64) -> f64;
