@@ -13,6 +13,9 @@ const DEPTH: usize = 100;
 /// unfold to more than memory holds.
 const ELEMENTS: usize = 1 << 24;
 
+/// The same for the characters and bytes of strings, symbols and bytevectors.
+const UNITS: usize = 1 << 28;
+
 /// The identity of a system.
 pub(super) type Owner = Rc<()>;
 
@@ -41,7 +44,8 @@ pub enum Value {
     /// A vector.
     Vector(Vec<Value>),
     /// Any other value; also a list or vector where it contains itself, lies a hundred deep, or
-    /// comes after sixteen million elements of the same value.
+    /// comes after sixteen million elements of the same value; and a string, symbol or bytevector
+    /// that comes after 2^28 characters and bytes.
     Object(Object),
 }
 
@@ -112,12 +116,22 @@ struct Progress {
     /// The lists and vectors that the value in hand lies within.
     path: Vec<heap::Value>,
     elements: usize,
+    units: usize,
+}
+
+impl Progress {
+    /// Whether more text may be copied. If so, this much is counted.
+    fn admits(&mut self, units: usize) -> bool {
+        let has_room = self.units < UNITS;
+        self.units += if has_room { units } else { 0 };
+        has_room
+    }
 }
 
 fn copy(value: heap::Value, vm: &mut Machine, owner: &Owner, so_far: &mut Progress) -> Value {
     let is_copied =
         so_far.path.len() < DEPTH && so_far.elements < ELEMENTS && !so_far.path.contains(&value);
-    let mut elements = |items: &[heap::Value]| {
+    let mut elements = |items: &[heap::Value], so_far: &mut Progress| {
         so_far.path.push(value);
         so_far.elements += items.len();
         let items = items
@@ -138,14 +152,20 @@ fn copy(value: heap::Value, vm: &mut Machine, owner: &Owner, so_far: &mut Progre
         },
         View::Flonum(x) => Some(Value::Real(x)),
         View::Char(c) => Some(Value::Char(c)),
-        View::String(text) => Some(Value::String(text.to_string())),
-        View::Symbol(symbol) if symbol.is_interned() => Some(Value::Symbol(symbol.name().into())),
-        View::Bytevector(bytes) => Some(Value::Bytes(bytes.bytes().to_vec())),
+        View::String(text) if so_far.admits(text.chars().len()) => {
+            Some(Value::String(text.to_string()))
+        }
+        View::Symbol(symbol) if symbol.is_interned() && so_far.admits(symbol.name().len()) => {
+            Some(Value::Symbol(symbol.name().into()))
+        }
+        View::Bytevector(bytes) if so_far.admits(bytes.bytes().len()) => {
+            Some(Value::Bytes(bytes.bytes().to_vec()))
+        }
         View::Nil => Some(Value::List(Vec::new())),
         View::Pair(_) if is_copied => value
             .list_to_vec()
-            .map(|items| Value::List(elements(&items))),
-        View::Vector(vector) if is_copied => Some(Value::Vector(elements(vector.items()))),
+            .map(|items| Value::List(elements(&items, so_far))),
+        View::Vector(vector) if is_copied => Some(Value::Vector(elements(vector.items(), so_far))),
         _ => None,
     };
     copied.unwrap_or_else(|| {

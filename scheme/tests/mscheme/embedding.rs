@@ -44,6 +44,18 @@ fn a_cycle_ends_in_an_object() {
 }
 
 #[test]
+fn shared_bytes_are_not_copied_without_end() {
+    let source = "(make-vector 300 (make-bytevector 1048576))";
+    let Value::Vector(items) = Scheme::new().unwrap().eval(source).unwrap() else {
+        panic!("expected a vector");
+    };
+    assert!(matches!(
+        items[255..257],
+        [Value::Bytes(_), Value::Object(_)]
+    ));
+}
+
+#[test]
 fn failures_of_rust_functions_can_be_caught() {
     let mut scheme = Scheme::new().unwrap();
     let parse = |arguments: &[Value]| match arguments {
