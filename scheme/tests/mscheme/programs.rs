@@ -139,9 +139,13 @@ fn find(folder: &Path, programs: &mut Vec<Program>) {
 fn programs() -> Vec<Program> {
     let mut programs = Vec::new();
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap();
-    find(&root.join("tests/scheme"), &mut programs);
+    let folder = root.join("tests/scheme");
+    find(&folder, &mut programs);
     let only = env::var("ONLY").unwrap_or_default();
-    programs.retain(|program| program.path.to_string_lossy().contains(&only));
+    programs.retain(|program| {
+        let path = program.path.strip_prefix(&folder).unwrap();
+        path.to_string_lossy().contains(&only)
+    });
     programs.sort_by(|a, b| a.path.cmp(&b.path));
     assert!(!programs.is_empty(), "no test matches {only:?}");
     programs
