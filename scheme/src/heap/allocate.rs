@@ -16,7 +16,7 @@ use super::layout::{self, Kind};
 use super::object::Header;
 use super::views::SymbolHead;
 use super::{Bytevector, Cell, Foreign, Object, Text, Value, Vector};
-use crate::machine::{Error, Machine, Result};
+use crate::machine::{Error, Failure, Machine, Result};
 
 impl Machine {
     /// Fails unless the heap has room for `count` things of `size` bytes each.
@@ -40,7 +40,9 @@ impl Machine {
     fn ensure_much_room(&mut self, count: usize, size: usize) -> Result<()> {
         let bytes = count.saturating_mul(size);
         let fits = bytes >> (usize::BITS as usize - layout::LENGTH_SHIFT) == 0;
-        if fits && self.heap.has_room(bytes) {
+        if !fits || bytes > self.heap.limit() {
+            Err(Failure::LargerThanHeap.into())
+        } else if self.heap.has_room(bytes) {
             Ok(())
         } else {
             Err(Error::heap_exhausted())

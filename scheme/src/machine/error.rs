@@ -18,6 +18,8 @@ pub(crate) enum Failure {
     Complaint(Complaint),
     /// The heap has no room. The evaluator collects and tries the primitive again, once.
     HeapExhausted,
+    /// The same to a program, but no collection could make the room.
+    LargerThanHeap,
     /// Something was raised, and nothing handled it.
     Uncaught(Uncaught),
     /// The process should end with this status.

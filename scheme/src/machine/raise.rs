@@ -74,7 +74,9 @@ impl Machine {
                 }
                 Ok(self.condition(&complaint))
             }
-            Failure::HeapExhausted => self.payload(*Error::new("heap exhausted", &[]).0),
+            Failure::HeapExhausted | Failure::LargerThanHeap => {
+                self.payload(*Error::new("heap exhausted", &[]).0)
+            }
             Failure::Uncaught(uncaught) => Ok(uncaught.payload.get()),
             Failure::Exit(_) | Failure::Interrupt | Failure::Escape(_) => Err(failure.into()),
         }

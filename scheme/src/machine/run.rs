@@ -15,7 +15,7 @@ impl Machine {
     ///
     /// The call starts with no exception handlers. However it ends, the `after` thunks of the
     /// `dynamic-wind`s that it entered have run (except for `emergency-exit`). It never fails with
-    /// a `Complaint` or `HeapExhausted`: those arrive as `Uncaught` error objects.
+    /// a `Complaint` or a lack of heap: those arrive as `Uncaught` error objects.
     pub(crate) fn call(&mut self, procedure: Value, arguments: &[Value]) -> Result {
         let outer = self.registers();
         let words = (outer.frames, outer.bottom, outer.unwind, outer.machine);

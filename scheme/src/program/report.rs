@@ -52,7 +52,7 @@ impl Report {
         let (payload, backtrace) = match failure {
             Failure::Complaint(complaint) => (vm.condition(&complaint), Vec::new()),
             Failure::Uncaught(uncaught) => (uncaught.payload.get(), uncaught.backtrace),
-            Failure::HeapExhausted => return plain("heap exhausted"),
+            Failure::HeapExhausted | Failure::LargerThanHeap => return plain("heap exhausted"),
             Failure::Interrupt | Failure::Exit(_) | Failure::Escape(_) => {
                 return plain("interrupted");
             }

@@ -284,6 +284,17 @@ fn folds_leave_no_partial_results_in_the_heap() {
 }
 
 #[test]
+fn a_hopeless_request_costs_no_collection() {
+    let source = "(guard (e (#t #f)) (make-vector (expt 10 13)))";
+    let outcome = run_capped(4096, &["--gc-stats"], source);
+    assert!(
+        outcome.stderr.contains("collections: 0\n"),
+        "{}",
+        outcome.stderr
+    );
+}
+
+#[test]
 fn endless_growth() {
     assert_exhaust(
         "8M",
