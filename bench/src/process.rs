@@ -20,7 +20,7 @@ pub fn run_within(command: &mut Command, cpu_seconds: u32) -> Result<Finished> {
         address_space: None,
     };
     let finished = mclosure_measure::run(command, limits)?;
-    if finished.ran_out_of_time() {
+    if finished.ran_out_of_time {
         return Err(format!("not finished after {cpu_seconds} s").into());
     }
     if !finished.succeeded() {

@@ -20,6 +20,7 @@ pub struct Limits {
 /// A process that has ended. Its figures include those of its children.
 pub struct Finished {
     pub status: ExitStatus,
+    pub ran_out_of_time: bool,
     pub stdout: String,
     pub stderr: String,
     /// User and system time.
@@ -31,10 +32,6 @@ pub struct Finished {
 impl Finished {
     pub fn succeeded(&self) -> bool {
         self.status.success()
-    }
-
-    pub fn ran_out_of_time(&self) -> bool {
-        matches!(self.status.signal(), Some(libc::SIGXCPU | libc::SIGALRM))
     }
 }
 
@@ -53,11 +50,18 @@ pub fn run(command: &mut Command, limits: Limits) -> io::Result<Finished> {
     let (status, usage) = wait(child.id())?;
     let elapsed_seconds = start.elapsed().as_secs_f64();
     let seconds = |time: libc::timeval| time.tv_sec as f64 + time.tv_usec as f64 / 1e6;
+    let cpu_seconds = seconds(usage.ru_utime) + seconds(usage.ru_stime);
     Ok(Finished {
         status,
+        ran_out_of_time: match status.signal() {
+            Some(libc::SIGXCPU | libc::SIGALRM) => true,
+            // A process that handles the first signal meets the hard limit.
+            Some(libc::SIGKILL) => cpu_seconds >= f64::from(limits.cpu_seconds),
+            _ => false,
+        },
         stdout: text(stdout)?,
         stderr: text(stderr)?,
-        cpu_seconds: seconds(usage.ru_utime) + seconds(usage.ru_stime),
+        cpu_seconds,
         elapsed_seconds,
         peak_megabytes: usage.ru_maxrss as f64 / 1024.0,
     })
@@ -122,11 +126,12 @@ mod tests {
         assert_eq!(finished.stdout, "1048576\n");
         assert_eq!(finished.stderr, "trouble\n");
         assert_eq!(finished.status.code(), Some(3));
-        assert!(!finished.ran_out_of_time());
+        assert!(!finished.ran_out_of_time);
     }
 
     #[test]
     fn stops_an_endless_process() {
-        assert!(shell("while :; do :; done").ran_out_of_time());
+        assert!(shell("while :; do :; done").ran_out_of_time);
+        assert!(shell("trap '' XCPU; while :; do :; done").ran_out_of_time);
     }
 }

@@ -26,7 +26,7 @@ pub fn complaint(finished: &Finished) -> String {
             let words: Vec<_> = lines[index].split(' ').map(file_name).collect();
             words.join(" ")
         }
-        None if finished.ran_out_of_time() => "it ran out of time".into(),
+        None if finished.ran_out_of_time => "it ran out of time".into(),
         None => finished.status.to_string(),
     }
 }

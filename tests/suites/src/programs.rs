@@ -27,7 +27,7 @@ libz-sys = { version = "=1.1.20", default-features = false }
 [workspace]
 "#;
 /// A run time is the least of this many, taken in turn with gcc's.
-const ROUNDS: usize = 3;
+const ROUNDS: usize = 7;
 
 struct Program {
     name: &'static str,
