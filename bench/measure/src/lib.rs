@@ -1,4 +1,8 @@
 //! Runs one process under limits, and takes its CPU time and peak memory from the kernel.
+//!
+//! Only the benchmarks and the long suites use this. It is no part of the project's interface.
+
+#![doc(hidden)]
 
 use std::fs::File;
 use std::io::{self, Read, Seek};
