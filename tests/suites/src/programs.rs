@@ -26,8 +26,9 @@ libz-sys = { version = "=1.1.20", default-features = false }
 
 [workspace]
 "#;
-/// A run time is the least of this many, taken in turn with gcc's.
-const ROUNDS: usize = 7;
+/// Both builds run in each of so many rounds, and the round with the median ratio counts. The least
+/// times would be those of whichever build met the machine's quickest second.
+const ROUNDS: usize = 11;
 
 struct Program {
     name: &'static str,
@@ -140,7 +141,7 @@ impl Program {
             settings.cc_ext(configuration)
         })?;
         let is_host = configuration.target == Target::HOST;
-        let (mut our_time, mut gcc_time) = (f64::MAX, f64::MAX);
+        let mut rounds = Vec::new();
         for _ in 0..if is_host { ROUNDS } else { 1 } {
             let work = |target: Target, build: &Build| {
                 require(
@@ -160,16 +161,15 @@ impl Program {
                 )
                 .into());
             }
-            (our_time, gcc_time) = (
-                our_time.min(actual.cpu_seconds),
-                gcc_time.min(expected.cpu_seconds),
-            );
+            rounds.push((actual.cpu_seconds, expected.cpu_seconds));
         }
         let name = self.name;
         if !is_host {
             println!("{configuration} {name:6}: agrees with gcc");
             return Ok(None);
         }
+        rounds.sort_by(|a, b| (a.0 / a.1).total_cmp(&(b.0 / b.1)));
+        let (our_time, gcc_time) = rounds[ROUNDS / 2];
         let ratios = [our_time / gcc_time, ours.cpu_seconds / gcc.cpu_seconds];
         println!(
             "{configuration} {name:6}: agrees with gcc; run {our_time:.2} s / {gcc_time:.2} s = {:.2}; \
