@@ -146,6 +146,18 @@ out:
   return n;
 }
 
+static int label_after_a_long_case(int n) {
+  __label__ out;
+  void leave mclosure (int n) { goto out; }
+  int sum = 1;
+  if (n == 2) leave(0);
+  switch (n) {
+  default:
+    if (n > 5) case -1: out: sum += 10;
+  }
+  return sum;
+}
+
 int main(void) {
   printf("%d %d\n", declared_after_the_closure(), label_as_a_body());
   printf("%d %d\n", in_arrays_and_behind_pointers(5), shadowed(1));
@@ -153,4 +165,5 @@ int main(void) {
   printf("%d\n", in_an_older_frame());
   printf("%d %d\n", beside_a_prototype(1), old_style(1));
   printf("%d %d\n", behind_constant_pointers(1), declarations_jumped_over(2));
+  printf("%d %d\n", label_after_a_long_case(0), label_after_a_long_case(2));
 }

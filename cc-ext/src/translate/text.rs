@@ -195,6 +195,12 @@ impl<'a> Text<'a> {
         (self.siblings_from(label).find(|&at| is_last(at))).unwrap_or(label)
     }
 
+    /// The first token of the label that `colon` ends.
+    pub fn label_ending_at(&self, colon: At) -> At {
+        let case = (0..colon).rfind(|&at| self.word(at) == "case");
+        (case.filter(|&at| self.colon_of(at) == colon)).unwrap_or(colon - 1)
+    }
+
     /// The first token from `at` on that is not part of an attribute.
     pub fn skip_attributes(&self, mut at: At) -> At {
         while matches!(self.word(at), "__attribute__" | "__attribute") {

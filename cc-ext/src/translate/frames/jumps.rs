@@ -194,7 +194,7 @@ impl Translator<'_> {
     pub(super) fn add_after_label(&mut self, label: At, lines: &str) {
         let (colon, mut first) = (self.text.colon_of(label), label);
         while self.text.word_before(first) == ":" {
-            first -= 2 + usize::from(self.text.word_before(first - 2) == "case");
+            first = self.text.label_ending_at(first - 1);
         }
         let is_body = matches!(self.text.word_before(first), ")" | "else" | "do");
         if !is_body {
