@@ -14,7 +14,7 @@ use smallvec::SmallVec;
 use super::equivalence::{equal, has_parts, is_unique};
 use super::{Primitive, argument, text};
 use crate::heap::{Record, Value, Vector, View};
-use crate::machine::{Error, Machine, Result};
+use crate::machine::{Error, Failure, Machine, Result};
 
 pub(super) const PRIMITIVES: &[Primitive] = &[
     Primitive::between("hash", 1, 2, |vm, a| bounded(hash_equal(vm, a[0]), a)),
@@ -236,7 +236,7 @@ impl Table {
     fn rebuild(self, vm: &mut Machine) -> Result<()> {
         let capacity = (2 * self.number(SIZE)).next_power_of_two().max(8);
         if (capacity * ENTRY_SLOTS) >> POSITION_BITS != 0 {
-            return Err(Error::heap_exhausted());
+            return Err(Failure::LargerThanHeap.into());
         }
         let old = self.entries().items();
         let entries = vm.make_vector(capacity * ENTRY_SLOTS, |_| Value::FALSE)?;
