@@ -15,6 +15,8 @@ pub(crate) use warnings::{Severity, WarningOptions};
 
 /// Errors after this many are counted but not shown.
 const MAX_ERRORS_SHOWN: usize = 20;
+/// Repeats are not shown, but must still end a compilation that goes round in circles.
+const MAX_ERRORS_WITH_REPEATS: usize = 1000;
 const MAX_WARNINGS_SHOWN: usize = 100;
 
 /// The sink for one translation unit's messages. It owns the unit's source map.
@@ -24,6 +26,7 @@ pub(crate) struct Diagnostics {
     pub warnings: Warnings,
     text: String,
     errors: usize,
+    distinct_errors: usize,
     warned: usize,
     /// The places and texts of the errors and warnings shown.
     said: FxHashSet<String>,
@@ -40,10 +43,13 @@ impl Diagnostics {
     }
 
     pub fn error(&mut self, position: Position, message: impl AsRef<str>) {
+        let was_full = self.is_full();
+        let is_new = !was_full && self.is_new(position, message.as_ref());
         self.errors += 1;
-        self.showing = !self.is_full() && self.is_new(position, message.as_ref());
+        self.distinct_errors += usize::from(is_new);
+        self.showing = is_new && !self.is_full();
         self.show(position, "error", message.as_ref());
-        if self.errors == MAX_ERRORS_SHOWN + 1 {
+        if self.is_full() && !was_full {
             self.text
                 .push_str("cc-ext: too many errors; the rest are not shown\n");
         }
@@ -84,7 +90,7 @@ impl Diagnostics {
 
     /// Whether further errors would not be shown, so that a stage may as well stop.
     pub fn is_full(&self) -> bool {
-        self.errors > MAX_ERRORS_SHOWN
+        self.distinct_errors > MAX_ERRORS_SHOWN || self.errors > MAX_ERRORS_WITH_REPEATS
     }
 
     /// Takes the text of everything reported so far.

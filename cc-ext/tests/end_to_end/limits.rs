@@ -187,6 +187,15 @@ fn floods_of_messages_are_cut_short() {
 }
 
 #[test]
+fn repeats_of_an_error_do_not_hide_the_next() {
+    let source = format!("{}#error last\n", "#include \"a.h\"\n".repeat(50));
+    let project = Project::new(&[("a.c", &source), ("a.h", "#error again\n")]);
+    let messages = project.run("cc-ext -c a.c 2>&1 || true");
+    assert_eq!(messages.matches(": error: ").count(), 2, "{messages}");
+    assert!(messages.contains("a.c:51:"), "{messages}");
+}
+
+#[test]
 fn deep_nesting_below_the_limit_works() {
     for (open, middle, close, depth) in [
         ("(1 ^ ", "7", ")", 1900),
