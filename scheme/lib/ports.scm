@@ -61,6 +61,5 @@
 
 (define (with-output-to-string thunk)
   (%check-procedure 'with-output-to-string thunk)
-  (let ((port (open-output-string)))
-    (%swapping-in current-output-port port thunk)
-    (get-output-string port)))
+  (call-with-output-string
+   (lambda (port) (%swapping-in current-output-port port thunk))))

@@ -15,6 +15,10 @@ use crate::machine::Machine;
 use crate::primitives::{self, Primitive};
 use crate::source::Position;
 
+/// The free variables of a parameter object.
+const PARAMETER_VALUE: usize = 0;
+const PARAMETER_CONVERTER: usize = 1;
+
 /// What a call of a procedure can be replaced with.
 pub(super) enum Builtin {
     Primitive(&'static Primitive),
@@ -177,7 +181,10 @@ impl Machine {
         let code = self.builtins.parameter_code.as_ref().map(Handle::get);
         let code = code.unwrap_or_else(|| {
             let code = self.code(Blueprint {
-                steps: vec![Step::Free(1, 0), Step::Return(Operand::Slot(1))],
+                steps: vec![
+                    Step::Free(1, PARAMETER_VALUE as u16),
+                    Step::Return(Operand::Slot(1)),
+                ],
                 builtin: Some(Builtin::Parameter),
                 ..Blueprint::new("parameter", Arity::exactly(0))
             });
@@ -189,9 +196,25 @@ impl Machine {
 }
 
 impl Procedure {
-    /// The present value, if this is a parameter object.
-    pub(crate) fn parameter_value(self) -> Option<Value> {
-        matches!(self.code().builtin, Some(Builtin::Parameter)).then(|| self.free(0))
+    pub(crate) fn as_parameter(self) -> Option<Parameter> {
+        matches!(self.code().builtin, Some(Builtin::Parameter)).then_some(Parameter(self))
+    }
+}
+
+/// A procedure that [`Machine::parameter`] made.
+#[derive(Clone, Copy)]
+pub(crate) struct Parameter(Procedure);
+
+impl Parameter {
+    pub(crate) fn converter(self) -> Value {
+        self.0.free(PARAMETER_CONVERTER)
+    }
+
+    /// Sets the value, and returns the previous one.
+    pub(crate) fn swap(self, vm: &mut Machine, value: Value) -> Value {
+        let previous = self.0.free(PARAMETER_VALUE);
+        self.0.set_free(vm, PARAMETER_VALUE, value);
+        previous
     }
 }
 

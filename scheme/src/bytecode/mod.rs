@@ -29,7 +29,7 @@ mod steps;
 mod tiers;
 
 pub(crate) use assemble::decode;
-pub(crate) use builtin::{Builtins, RecordOperation};
+pub(crate) use builtin::{Builtins, Parameter, RecordOperation};
 pub(crate) use code::{Code, Origin, Registry};
 pub(crate) use site::{Site, Source, live_slots};
 

@@ -37,7 +37,7 @@ pub(super) fn print(text: &mut String, value: Value, is_display: bool, limit: us
         }
         View::Symbol(symbol) => quoted(text, symbol.name().chars(), '|'),
         View::Procedure(procedure) => match procedure.name() {
-            _ if procedure.parameter_value().is_some() => text.push_str("#<parameter>"),
+            _ if procedure.as_parameter().is_some() => text.push_str("#<parameter>"),
             Some(name) => _ = write!(text, "#<procedure {name}>"),
             None => text.push_str("#<procedure>"),
         },
