@@ -51,7 +51,6 @@ mod number;
 #[allow(unsafe_code)]
 mod os;
 mod port;
-#[allow(unsafe_code)]
 mod posix;
 mod primitives;
 mod print;

@@ -7,7 +7,7 @@ use nix::poll::ppoll;
 use super::integer;
 use crate::heap::{Error, Heap, Result, Value, poll};
 use crate::machine::primitives;
-use crate::posix;
+use crate::os;
 use crate::primitives::argument;
 
 primitives! {
@@ -47,13 +47,13 @@ fn clock(heap: &Heap, arguments: &[Value]) -> Result {
         libc::CLOCK_THREAD_CPUTIME_ID,
     ];
     let clock = clocks[argument::index(arguments[0], clocks.len())?];
-    let (seconds, nanoseconds, step) = posix::read_clock(clock);
-    Ok(heap.values(&[seconds, nanoseconds, step.as_nanos() as i64].map(|n| heap.integer(n))))
+    let ((seconds, nanoseconds), step) = (os::read_clock(clock), os::clock_resolution(clock));
+    Ok(heap.values(&[seconds, nanoseconds, step].map(|n| heap.integer(n))))
 }
 
 fn local_zone(heap: &Heap, arguments: &[Value]) -> Result {
     let what = "a time that the system's calendar reaches";
-    let zone = posix::local_zone(integer(arguments[0], what)?);
+    let zone = os::local_zone(integer(arguments[0], what)?);
     let (offset, name) = zone.ok_or_else(|| Error::expected(what, arguments[0]))?;
     Ok(heap.cons(Value::fixnum(offset), heap.string(&name)))
 }

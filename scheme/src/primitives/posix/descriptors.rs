@@ -118,7 +118,7 @@ fn open(vm: &mut Machine, arguments: &[Value]) -> Result {
 fn inherit(vm: &mut Machine, arguments: &[Value]) -> Result {
     let fd = integer(arguments[0], "a descriptor's number")?;
     let kind = PortType::named(&vm.heap, arguments[1], arguments[2])?;
-    let file = checked(crate::posix::adopt_descriptor(fd), &arguments[..1])?;
+    let file = checked(crate::os::adopt_descriptor(fd), &arguments[..1])?;
     adopt_file(vm, file, kind, &format!("descriptor {fd}"))
 }
 

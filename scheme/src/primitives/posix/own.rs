@@ -10,7 +10,7 @@ use super::{checked, done, files, integer, name};
 use crate::heap::{Heap, Result, Value};
 use crate::machine::primitives;
 use crate::primitives::argument::{self, path};
-use crate::{port, posix};
+use crate::{os, port};
 
 primitives! {
     &Heap;
@@ -36,7 +36,7 @@ primitives! {
     /// Adds to the niceness, by default 1, and gives the new one.
     "%posix:nice"([change: ExactInteger]) [fails] => |_, a| {
         let change = a.first().map_or(Ok(1), |&n| integer(n, "a small exact integer"))?;
-        Ok(Value::fixnum(checked(posix::nice(change), a)?.into()))
+        Ok(Value::fixnum(checked(os::nice(change), a)?.into()))
     };
     /// A list of the real and effective user and group, and then the supplementary groups.
     "%identities"() [fails, allocates] => identities;
@@ -102,6 +102,6 @@ fn group(heap: &Heap, arguments: &[Value]) -> Result {
 fn change_environment(heap: &Heap, arguments: &[Value]) -> Result {
     let name = argument::name(heap, arguments[0])?;
     let value = arguments.get(1).map(|&value| argument::name(heap, value));
-    let changed = posix::change_environment(&name, value.transpose()?.as_deref());
+    let changed = os::change_environment(&name, value.transpose()?.as_deref());
     done(changed, &arguments[..1])
 }
