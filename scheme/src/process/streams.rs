@@ -56,7 +56,7 @@ pub(super) fn elastic_pipe(may_stretch: Arc<AtomicBool>) -> io::Result<(File, Fi
 }
 
 fn relay(mut inlet: File, mut outlet: File, may_stretch: &AtomicBool) -> io::Result<()> {
-    let (mut held, mut chunk, mut room) = (VecDeque::new(), vec![0; CHUNK], CHUNK);
+    let (mut held, mut chunk, mut room) = (VecDeque::new(), [0; CHUNK], CHUNK);
     loop {
         // An outlet whose reader has gone is ready even if nothing is asked of it.
         let mut wanted = PollFlags::empty();
@@ -90,7 +90,7 @@ fn relay(mut inlet: File, mut outlet: File, may_stretch: &AtomicBool) -> io::Res
 
 /// Reads a pipe to its end, or until it is empty and `is_abandoned`. `None` if that is too much.
 pub(super) fn collect(mut pipe: File, is_abandoned: impl Fn() -> bool) -> Option<Vec<u8>> {
-    let (mut bytes, mut chunk) = (Vec::new(), vec![0; CHUNK]);
+    let (mut bytes, mut chunk) = (Vec::new(), [0; CHUNK]);
     loop {
         let is_last = is_abandoned();
         let request = PollFd::new(pipe.as_fd(), PollFlags::POLLIN);

@@ -21,6 +21,22 @@ static PORTS: AtomicPtr<Ports> = AtomicPtr::new(ptr::null_mut());
 /// The allocator that `cc-ext` has too, with a count.
 pub struct Allocator;
 
+/// `malloc` sets aside 64 MB of address space for each thread, and each child process has threads
+/// that serve it. Under `ulimit -v` the heap leaves room for only a few, so they share.
+pub(super) fn spare_address_space() {
+    let mut limit = libc::rlimit {
+        rlim_cur: libc::RLIM_INFINITY,
+        rlim_max: libc::RLIM_INFINITY,
+    };
+    // SAFETY: the first call writes one `rlimit`, and the second takes only numbers.
+    unsafe {
+        libc::getrlimit(libc::RLIMIT_AS, &raw mut limit);
+        if limit.rlim_cur != libc::RLIM_INFINITY {
+            libc::mallopt(libc::M_ARENA_MAX, 1);
+        }
+    }
+}
+
 /// Makes `vm` the machine whose ports are flushed. It is never dropped: the system takes the heap
 /// back faster than we could.
 pub(super) fn install(vm: Machine) -> &'static mut Machine {
@@ -52,11 +68,16 @@ pub(super) fn salvage_output() {
     }
 }
 
+/// `exit` would wait for locks of Rust's that the refused thread may be holding.
 #[cold]
 fn give_up() -> ! {
     salvage_output();
     report::print("mscheme: out of memory\n");
-    std::process::exit(FAILED.into())
+    // SAFETY: null stands for every stream of C's.
+    unsafe {
+        libc::fflush(ptr::null_mut());
+        libc::_exit(FAILED.into())
+    }
 }
 
 // SAFETY: each call is passed on as it came.

@@ -52,6 +52,7 @@ pub fn main() -> ExitCode {
             .unwrap_or_else(|error| complain(&error.to_string()))
             .into();
     }
+    memory::spare_address_space();
     let thread = std::thread::Builder::new().stack_size(STACK_SIZE);
     match thread.spawn(move || run(&options, carried)) {
         Ok(worker) => {

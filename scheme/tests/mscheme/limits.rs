@@ -448,6 +448,14 @@ fn memory_that_the_system_refuses() {
 }
 
 #[test]
+fn many_children_at_once_under_a_cap() {
+    let source = "(define (start i) (start-process '(sleep 0.5) 'output 'string 'timeout 60))
+        (display (apply + (map process-wait (map start (iota 60)))))";
+    let outcome = run_capped(4096, &[], source);
+    assert_eq!((&*outcome.stdout, &*outcome.stderr), ("0", ""));
+}
+
+#[test]
 fn cycles_far_into_large_data() {
     let source = "(define x (iota 60000))
         (define (ending) (let ((s (call-with-output-string (lambda (p) (write x p)))))
