@@ -12,6 +12,7 @@ mod profile;
 mod results;
 mod resume;
 mod stop;
+mod table;
 
 use std::rc::Rc;
 
@@ -188,10 +189,13 @@ fn pause(vm: &mut Machine, cause: Cause) -> Result<()> {
         let message = format!("{MOST_BREAKS} breaks are waiting already\n,abort gives one up");
         return Err(Error::new(message, &[]).with_who("break"));
     }
-    let stop = Rc::new(Stop::new(cause, vm.snapshot(), None));
+    let mut stop = Stop::new(cause, vm.snapshot(), None);
+    if stop.is_cut() {
+        stop.older_frames = motion::count_frames(vm, usize::MAX) - stop.snapshot.frames.len();
+    }
     let debugger = Debugger::of_mut(vm);
     debugger.failure = None;
-    debugger.breaks.push(stop);
+    debugger.breaks.push(Rc::new(stop));
     let outcome = vm.as_top_level(|vm| listener(vm));
     let debugger = Debugger::of_mut(vm);
     debugger.failure = None;

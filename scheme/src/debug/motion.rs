@@ -111,12 +111,17 @@ fn is_deeper(vm: &Machine, (runs, frames): Depth) -> bool {
     if vm.run_count() != runs {
         return vm.run_count() > runs;
     }
+    count_frames(vm, frames + 1) > frames
+}
+
+/// It stops at `most`.
+pub(super) fn count_frames(vm: &Machine, most: usize) -> usize {
     let mut count = 0;
     vm.walk_sites(|_| {
         count += 1;
-        count <= frames
+        count < most
     });
-    count > frames
+    count
 }
 
 /// Sets how far a program is to run from `stop`, or from its start if there is none.

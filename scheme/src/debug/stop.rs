@@ -30,6 +30,8 @@ pub(crate) struct Stop {
     /// interrupt has held up.
     pub(super) shown: Vec<Option<usize>>,
     chosen: Cell<usize>,
+    /// How many frames of a waiting program the snapshot has left out.
+    pub(super) older_frames: usize,
     /// The forms that follow the one that has failed, if it was in a file.
     pub(crate) rest: RefCell<Option<SourceText>>,
 }
@@ -90,6 +92,7 @@ impl Stop {
             shown: (entered.into_iter().chain(own.map(|(index, _)| Some(index)))).collect(),
             snapshot,
             chosen: Cell::new(0),
+            older_frames: 0,
             rest: RefCell::new(rest),
         }
     }
@@ -144,11 +147,11 @@ impl Stop {
 
     /// How many frames there are up to this one, the system's included.
     pub(super) fn depth_of(&self, number: usize) -> usize {
-        let all = self.snapshot.frames.len();
+        let all = self.snapshot.frames.len() + self.older_frames;
         match self.shown.get(number) {
             Some(&Some(index)) => all - index,
             Some(None) => all + 1,
-            None => 0,
+            None => self.older_frames,
         }
     }
 

@@ -178,6 +178,20 @@ fn no_way_of_stepping_changes_what_a_program_does() {
 }
 
 #[test]
+fn a_frame_is_finished_above_more_frames_than_a_stop_holds() {
+    let input = "(define (down n) (if (= n 0) (begin (break) 0) (+ 1 (down (- n 1)))))
+(down 600000)
+,finish
+,finish
+,continue";
+    let shown = harness::run(&mut harness::mscheme(), input.as_bytes()).stdout;
+    assert!(
+        shown.contains("returned 1 to down") && shown.ends_with("600000\n"),
+        "{shown}"
+    );
+}
+
+#[test]
 fn results_and_frames_give_way_when_the_heap_is_short() {
     let keeping = "(define (fail v) (car v)) (fail (make-vector 500000 0))\n";
     let input = format!(
