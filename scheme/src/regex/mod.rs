@@ -29,6 +29,9 @@ pub(crate) const MAX_SIZE: usize = 1_000_000;
 /// A search may keep the place of every submatch for each state, so their product is bounded too.
 const MAX_SIZE_TIMES_SUBMATCHES: usize = 10_000_000;
 
+/// The engines take bytes, so they split a range at each width of UTF-8, into about so many more.
+const PER_WIDTH: usize = 3;
+
 /// The longest text that is converted without a look for the end of the match.
 const SHORT: usize = 512;
 
@@ -250,7 +253,10 @@ fn size(pattern: &Hir) -> usize {
     let copies = |repetition: &Repetition| repetition.max.unwrap_or(repetition.min).max(1) as usize;
     match pattern.kind() {
         HirKind::Literal(literal) => String::from_utf8_lossy(&literal.0).chars().count(),
-        HirKind::Class(Class::Unicode(class)) => class.ranges().len(),
+        HirKind::Class(Class::Unicode(class)) => {
+            let widths = class.maximum_len().zip(class.minimum_len());
+            class.ranges().len() + widths.map_or(0, |(most, least)| PER_WIDTH * (most - least))
+        }
         HirKind::Repetition(repetition) => size(&repetition.sub).saturating_mul(copies(repetition)),
         HirKind::Capture(capture) => size(&capture.sub).saturating_add(1),
         HirKind::Concat(parts) | HirKind::Alternation(parts) => {

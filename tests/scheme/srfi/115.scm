@@ -44,6 +44,8 @@
        (#t #f #f #f #f #f #f #f #f))
 (check-error (regexp '(look-ahead "a")) "regexp: look-ahead is not supported")
 (check-error (regexp '(= 2000 (= 2000 "a"))) "regexp: the pattern is too large")
+(check-error (regexp '(= 200000 any)) "regexp: the pattern is too large")
+(check (regexp-extract '(or (/ "ab") (/ "cd") "ax" "ey" (/ "ef")) "axeycf") ("a" "ey" "c" "f"))
 (check-error (regexp (fold (lambda (i sre) (list '* sre)) "a" (iota 300))) "regexp: the pattern is nested")
 (check-error (regexp-match-submatch (regexp-search "a" "a") 1) "regexp-match-submatch: expected the number")
 (check (regexp-search '(: (* (* "a")) "b") (make-string 2000 #\a)) #f)

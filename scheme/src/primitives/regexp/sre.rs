@@ -2,7 +2,7 @@
 
 use std::collections::hash_map::Entry;
 
-use regex_syntax::hir::{Capture, Class, Hir, Look, Repetition};
+use regex_syntax::hir::{Capture, Class, Hir, HirKind, Look, Repetition};
 use rustc_hash::FxHashMap;
 
 use crate::heap::{Error, Heap, Result, Value, poll};
@@ -54,11 +54,6 @@ impl Context {
         Hir::concat(vec![start, inside, end])
     }
 
-    fn word_of(self, mut set: Set) -> Hir {
-        set.intersect(&classes::word());
-        self.word(repeat(1, None, true, one_of(set)))
-    }
-
     fn everything(self) -> Set {
         classes::named("any", self.is_ascii).expect("it is a set's name")
     }
@@ -66,6 +61,21 @@ impl Context {
 
 fn one_of(set: Set) -> Hir {
     Hir::class(Class::Unicode(set))
+}
+
+/// The crate would join neighbouring sets one at a time, which is quadratic.
+fn any_of(patterns: Vec<Hir>) -> Hir {
+    let (mut choices, mut ranges) = (Vec::new(), Vec::new());
+    let joined =
+        |ranges: &mut Vec<_>| (!ranges.is_empty()).then(|| one_of(Set::new(ranges.drain(..))));
+    for pattern in patterns {
+        match pattern.kind() {
+            HirKind::Class(Class::Unicode(set)) => ranges.extend_from_slice(set.ranges()),
+            _ => choices.extend(joined(&mut ranges).into_iter().chain([pattern])),
+        }
+    }
+    choices.extend(joined(&mut ranges));
+    Hir::alternation(choices)
 }
 
 fn repeat(min: u32, max: Option<u32>, greedy: bool, pattern: Hir) -> Hir {
@@ -135,10 +145,7 @@ impl<'a> Compiler<'a> {
             "bow" => context.look(Look::WordStartUnicode, Look::WordStartAscii),
             "eow" => context.look(Look::WordEndUnicode, Look::WordEndAscii),
             "nwb" => context.look(Look::WordUnicodeNegate, Look::WordAsciiNegate),
-            "word" => {
-                self.spend(classes::word())?;
-                context.word_of(context.everything())
-            }
+            "word" => self.word_of(context.everything(), context)?,
             "bog" | "eog" if context.is_ascii => Hir::empty(),
             "bog" | "eog" => Hir::look(CLUSTER_EDGE),
             "grapheme" if context.is_ascii => one_of(context.everything()),
@@ -159,7 +166,7 @@ impl<'a> Compiler<'a> {
         }
         let (min, max, body) = match (operator, sres) {
             (":" | "seq", _) => return self.sequence(sres, context).map(Some),
-            ("or" | "|", _) => return Ok(Some(Hir::alternation(self.patterns(sres, context)?))),
+            ("or" | "|", _) => return Ok(Some(any_of(self.patterns(sres, context)?))),
             ("$" | "submatch", _) => return self.submatch(Value::FALSE, sres, context).map(Some),
             ("->" | "=>" | "submatch-named", [name, body @ ..]) if name.as_symbol().is_some() => {
                 return self.submatch(*name, body, context).map(Some);
@@ -168,7 +175,7 @@ impl<'a> Compiler<'a> {
             ("word+", _) => {
                 let mut set = self.union(sres, context)?;
                 set.intersect(&context.everything());
-                return Ok(Some(context.word_of(set)));
+                return self.word_of(set, context).map(Some);
             }
             (
                 "look-ahead" | "look-behind" | "neg-look-ahead" | "neg-look-behind" | "backref",
@@ -201,6 +208,11 @@ impl<'a> Compiler<'a> {
             !is_lazy,
             self.sequence(body, context)?,
         )))
+    }
+
+    fn word_of(&mut self, mut set: Set, context: Context) -> Result<Hir> {
+        set.intersect(&self.spend(classes::word())?);
+        Ok(context.word(repeat(1, None, true, one_of(set))))
     }
 
     fn submatch(&mut self, name: Value, body: &[Value], context: Context) -> Result<Hir> {
