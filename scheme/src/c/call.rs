@@ -15,6 +15,7 @@ use super::types::{self, FunctionType, Kind, Ty};
 use super::{Bridge, callback, direct, stubs, text};
 use crate::heap::layout::Kind::Procedure;
 use crate::heap::{Error, Handle, Heap, Result, Value};
+use crate::interrupt::SAMPLE;
 use crate::machine::Machine;
 use crate::machine::boundary::{CCall, Closure};
 use crate::machine::code::{Arity, Code, Site};
@@ -114,12 +115,17 @@ impl Function {
             && matches!(self.ty.parameters[index].0.kind(), Kind::Pointer { .. })
     }
 
+    /// That of a parameter, which may be empty.
+    fn name_of(&self, index: usize) -> &str {
+        self.declared.names.get(index).map_or("", String::as_str)
+    }
+
     #[cold]
     fn blame(&self, index: usize, error: Error) -> Error {
         let parameters = &self.ty.parameters[..index.min(self.ty.parameters.len())];
         let is_hidden = |it: &&(Ty, usize)| matches!(it.0.kind(), Kind::Scanner);
         let number = index + 1 - parameters.iter().filter(is_hidden).count();
-        let name = self.declared.names.get(index).map_or("", String::as_str);
+        let name = self.name_of(index);
         let part = match self.ty.parameters.get(index) {
             Some((ty, _)) if name.is_empty() => format!("argument {number} ({})", ty.name),
             Some(_) => format!("argument {number} ({name})"),
@@ -164,6 +170,20 @@ pub(super) fn function_of(value: Value) -> Option<(&'static Function, usize)> {
     let code = Code::of_procedure(value.as_procedure()?);
     // SAFETY: only `Function::procedure` makes procedures with such code.
     code.is_c_function().then(|| unsafe { parts(value) })
+}
+
+/// The parameters that Scheme gives a C function, if the value is one. One without a name has its
+/// type's.
+pub(crate) fn parameters_of(value: Value) -> Option<Vec<String>> {
+    let (function, _) = function_of(value)?;
+    let all = function.ty.parameters.iter().enumerate();
+    let given = all.filter(|(_, (ty, _))| !matches!(ty.kind(), Kind::Scanner));
+    let names = given.map(|(index, (ty, _))| match function.name_of(index) {
+        "" => format!("<{}>", ty.name),
+        name => name.to_owned(),
+    });
+    let further = function.ty.is_variadic().then(|| ". more".to_owned());
+    Some(names.chain(further).collect())
 }
 
 /// The type as which a value is passed where the prototype has `...`.
@@ -326,6 +346,15 @@ unsafe fn fill(
     Ok(())
 }
 
+/// C does not poll, and the next frame that does need not be its caller.
+#[cold]
+fn take_sample(vm: &mut Machine) {
+    if let Some(observer) = vm.debugging.observer {
+        observer.sample_is_due(vm);
+    }
+    vm.registers().interrupted.fetch_and(!SAMPLE, Relaxed);
+}
+
 /// # Safety
 ///
 /// The function has just returned, and its result lies at `place`.
@@ -335,12 +364,16 @@ pub(super) unsafe fn end(vm: &mut Machine, function: &Function, place: *const u8
     // SAFETY: it is this thread's.
     bridge.errno.set(unsafe { *bridge.errno_place });
     vm.registers_mut().c_site = ptr::null();
+    if vm.registers().interrupted.load(Relaxed) & SAMPLE != 0 {
+        take_sample(vm);
+    }
     if function.prints.get() || Bridge::has_printed() {
         function.prints.set(true);
         bridge.prints.set(true);
         bridge.flush_output_now(vm);
     }
     let result = bridge.with_lent(vm, |vm, lent| {
+        lent.close();
         let owner_of = |heap: &Heap, address| lent.owner_of(heap, address);
         // SAFETY: the caller's promise.
         let result = unsafe { bridge.load(vm, function.ty.result, place, &owner_of) };

@@ -91,7 +91,7 @@ fn procedure(function: &Function) -> ir::Function {
     this.set_register(offset_of!(Registers, frames), received[0]);
     this.set_register(offset_of!(Registers, c_site), site);
     let (result, finish) = this.call(&operands);
-    // A callback may have left the older frames to be captured.
+    // A callback may have left the older frames to be captured, or the profiler want to see them.
     let (registers, offset) = this.register(offset_of!(Registers, capture_wanted));
     let flag = this.ir.offset(registers, offset);
     let byte = ir::Access {
@@ -99,6 +99,8 @@ fn procedure(function: &Function) -> ir::Function {
         ..ir::Access::of(WORD)
     };
     let wanted = this.ir.push(ir::Op::Load(byte), Some(WORD), &[flag]);
+    let requests = (this.ir).load(WORD, registers, offset_of!(Registers, interrupted) as i64);
+    let wanted = this.ir.binary(BinaryOp::Or, wanted, requests);
     let is_quiet = this.equals(wanted, 0);
     this.require(is_quiet);
     let value = this.immediate(result);

@@ -19,8 +19,9 @@ pub(super) struct Lent {
     owners: Vec<Value>,
     roots: Vec<Handle>,
     texts: Vec<Rc<Memory>>,
-    /// The objects of Scheme's in which C may store a pointer into one of those.
-    holders: Vec<(usize, Ty)>,
+    /// The objects of Scheme's in which C may store a pointer into one of those, each with the rank
+    /// of its owner among the roots and then the owners.
+    holders: Vec<(usize, Ty, usize)>,
     thunks: Vec<&'static Thunk>,
     block: Option<Memory>,
 }
@@ -30,10 +31,11 @@ pub(super) struct Lender<'a>(pub(super) &'static Bridge, pub(super) &'a mut Lent
 impl Keeper for Lender<'_> {
     fn memory(&mut self, _: *mut u8, pointer: Pointer, _: Value) -> Result<()> {
         self.1.is_used = true;
-        self.1.owners.push(pointer.owner);
         if pointer.to.can_be_given_pointers(pointer.is_const) && pointer.owner.as_pair().is_some() {
-            self.1.holders.push((pointer.address, pointer.to));
+            let rank = self.1.roots.len() + self.1.owners.len();
+            self.1.holders.push((pointer.address, pointer.to, rank));
         }
+        self.1.owners.push(pointer.owner);
         Ok(())
     }
 
@@ -59,7 +61,7 @@ impl Lent {
     /// Keeps the memory alive and where it is, through any collection.
     #[inline]
     pub(super) fn secure(&mut self, heap: &mut Heap) {
-        while let Some(owner) = self.owners.pop() {
+        for owner in self.owners.drain(..) {
             if owner.as_bytevector().is_some() {
                 // SAFETY: it is a live object, and nothing is being collected.
                 unsafe { heap.collector().pin(owner.bits()) };
@@ -74,9 +76,16 @@ impl Lent {
         Ok(self.block.insert(Memory::new(size, align)?).start())
     }
 
+    /// Readies the copies of strings to be looked up, once C has returned.
+    #[inline]
+    pub(super) fn close(&mut self) {
+        self.texts.sort_unstable_by_key(|copy| copy.start());
+    }
+
     /// An owner for the copy of a string that has this address, so that it outlasts the call.
     fn owner_of_text(&self, heap: &Heap, address: usize) -> Option<Value> {
-        let copy = self.texts.iter().find(|copy| copy.has(address))?;
+        let end = (self.texts).partition_point(|copy| copy.start() as usize <= address);
+        let copy = self.texts[..end].last().filter(|copy| copy.has(address))?;
         Some(memory::adopt(heap, copy.clone()))
     }
 
@@ -99,12 +108,13 @@ impl Lent {
         if self.texts.is_empty() {
             return Ok(());
         }
-        for &(address, to) in &self.holders {
+        for &(address, to, rank) in &self.holders {
             let holder = Pointer {
                 to,
                 is_const: false,
                 address,
-                owner: self.owner_of(heap, address),
+                owner: (self.roots.get(rank))
+                    .map_or_else(|| self.owners[rank - self.roots.len()], Handle::get),
             };
             self.pass_on_to(bridge, heap, holder)?;
         }

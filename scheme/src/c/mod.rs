@@ -3,7 +3,7 @@
 //! | Modules | Job |
 //! |---|---|
 //! | `flags`, `unit`, `places` | compiling and linking a source, and the places of its messages |
-//! | `types`, `pointer`, `memory`, `text`, `convert` | C's types and objects as Scheme values |
+//! | `types`, `pointer`, `memory`, `finaliser`, `text`, `convert` | C's types and objects as Scheme values |
 //! | `call`, `loan`, `callback`, `frames` | Scheme to C, what it lends, C to Scheme, and `<mscheme.h>` |
 //! | `stubs`, `direct` | the machine code between the two conventions |
 //! | `access` | the primitives of `(mscheme c)` that read and write memory |
@@ -18,6 +18,7 @@ mod call;
 mod callback;
 mod convert;
 mod direct;
+mod finaliser;
 mod flags;
 mod frames;
 mod loan;
@@ -38,8 +39,9 @@ use std::sync::atomic::Ordering::Relaxed;
 use mclosure_jit::CodeSpace;
 use rustc_hash::FxHashMap;
 
+pub(crate) use self::call::parameters_of;
+use self::finaliser::Finaliser;
 use self::loan::Lent;
-use self::memory::Finaliser;
 use self::types::Ty;
 use crate::heap::{Handle, Result, Value};
 use crate::machine::boundary::{CCall, callbacks};
@@ -96,13 +98,13 @@ primitives! {
     /// A callback that C may keep, until it is given to c-release!.
     "%c:c-callback"(procedure: Procedure) [fails, allocates] => callback::keep;
     /// Gives a pointer a finaliser.
-    "%c:c-finalize!"(pointer: Any, procedure: Procedure) [fails, allocates] => memory::finalise;
+    "%c:c-finalize!"(pointer: Any, procedure: Procedure) [fails, allocates] => finaliser::finalise;
     /// Ends a callback or a pointer, whose finalisers are then due.
     "%c:c-release!"(obj: Any) [fails, allocates] => |vm, a| {
-        callback::release(vm, a[0]).map_or_else(|| memory::release(vm, a[0]), Ok)
+        callback::release(vm, a[0]).map_or_else(|| finaliser::release(vm, a[0]), Ok)
     };
     /// A finaliser that is due and its pointer, as a pair, or #f.
-    "%c-due"() [allocates] => memory::take_due;
+    "%c-due"() [allocates] => finaliser::take_due;
     /// Stands for the rest of a C function that cannot be resumed.
     "%c-re-enter"(..obj: Any) [fails] => |_, _| Err(Machine::re_entry_of_c());
 }

@@ -187,9 +187,15 @@ fn a_profile_charges_c_to_its_caller() {
 (define (heavy n) (+ 1 (churn n)))
 (define (light n) (remainder (* n 7) 1009))
 ,profile (do ((i 0 (+ i 1)) (x 0 (light (heavy 10000)))) ((= i 10000) x))"#;
+    let through_a_variable = input.replace(
+        "(define (heavy n) (+ 1 (churn n)))",
+        "(define heavy (let ((f #f)) (define (heavy n) (+ 1 (f n))) (set! f churn) heavy))",
+    );
     for mode in ["--jit=off", "--jit=always"] {
-        let table = harness::run(mscheme().arg(mode), input.as_bytes()).stdout;
-        assert!(row(&table, "heavy").1 > 50.0, "{table}");
+        for input in [input, &through_a_variable] {
+            let table = harness::run(mscheme().arg(mode), input.as_bytes()).stdout;
+            assert!(row(&table, "heavy").1 > 50.0, "{table}");
+        }
     }
 }
 

@@ -131,6 +131,17 @@
 (check (list (is_null chain) (is_null #f)) (#f #t))
 (check-error (length_of (c-new other-node)) "length_of: argument 1 (n): expected a pointer to struct node")
 
+;; Of the objects and strings that callbacks give, each object keeps the string that C has stored in it.
+(define-c (label label_all)
+  "struct label { const char *text; };
+   void label_all(int n, struct label *(*make)(void), const char *(*text)(int)) {
+     while (n--) make()->text = text(n);
+   }")
+(define labels '())
+(label_all 12 (lambda () (set! labels (cons (c-new label) labels)) (car labels)) number->string)
+(check (begin (c-collect) (map (lambda (it) (string->number (c-ref it 'text))) labels))
+       (0 1 2 3 4 5 6 7 8 9 10 11))
+
 ;; Finalisers.
 (define kept (c-finalize! (make_opaque) drop_opaque))
 (do ((n 0 (+ n 1))) ((= n 10)) (c-finalize! (make_opaque) drop_opaque))

@@ -22,6 +22,9 @@ pub(super) fn of_value(vm: &Machine, name: &str, value: Value) -> String {
     let call = |parameters: Vec<String>| {
         format!("({})", [vec![name.into()], parameters].concat().join(" "))
     };
+    if let Some(parameters) = crate::c::parameters_of(value) {
+        return call(parameters);
+    }
     match (&code.builtin, &code.steps[..]) {
         (_, [Step::Control(Op::Continue, ..)]) => plainly(),
         (Some(Builtin::Primitive(row)), _) | (_, [Step::Control(.., row)]) => {
