@@ -18,6 +18,11 @@ struct Facts {
     /// The names that it reaches through the crate's root.
     uses: BTreeSet<String>,
     defines: BTreeSet<String>,
+    /// The words of each `type` and of each `use`.
+    aliases: Vec<Vec<String>>,
+    imports: Vec<Vec<String>>,
+    /// The names that it gives to macros that are used as items, which may make types of them.
+    may_define: BTreeSet<String>,
     /// The types that it gives inherent methods.
     extends: BTreeSet<String>,
 }
@@ -58,6 +63,17 @@ fn word(token: Option<&TokenTree>) -> String {
     }
 }
 
+/// Those before the first semicolon, however they are bracketed.
+fn words_of_item(rest: &[TokenTree]) -> Vec<String> {
+    let item = rest.iter().take_while(|token| word(Some(token)) != ";");
+    let text = TokenStream::from_iter(item.cloned()).to_string();
+    let words = text.split(|c: char| !c.is_alphanumeric() && c != '_');
+    words
+        .filter(|word| !word.is_empty())
+        .map(String::from)
+        .collect()
+}
+
 fn is_body(token: &TokenTree) -> bool {
     matches!(token, TokenTree::Group(group) if group.delimiter() == Delimiter::Brace)
 }
@@ -81,10 +97,10 @@ impl Facts {
             let behind = |count: usize| word(at.checked_sub(count).map(|index| &all[index]));
             match token {
                 TokenTree::Group(_) if behind(2) == "mod" && behind(1) == "tests" => {}
-                // A macro that is used as an item may define any name that it is given.
                 TokenTree::Group(group) if behind(1) == "!" && is_body(token) => {
                     let names = tokens(group.stream());
-                    self.defines.extend(names.iter().map(|it| word(Some(it))));
+                    self.may_define
+                        .extend(names.iter().map(|it| word(Some(it))));
                     self.scan(group.stream(), depth);
                 }
                 TokenTree::Group(group) => {
@@ -93,9 +109,11 @@ impl Facts {
                 TokenTree::Ident(name) => match name.to_string().as_str() {
                     "crate" => self.follow(&all[at..], 1),
                     "super" if behind(3) != "super" => self.follow(&all[at..], depth),
-                    "struct" | "enum" | "union" | "trait" | "type" => {
+                    "struct" | "enum" | "union" | "trait" => {
                         self.defines.insert(word(all.get(at + 1)));
                     }
+                    "type" => self.aliases.push(words_of_item(&all[at + 1..])),
+                    "use" => self.imports.push(words_of_item(&all[at + 1..])),
                     "impl" if at == 0 || matches!(behind(1).as_str(), "" | ";") => {
                         self.note_impl(&all[at + 1..]);
                     }
@@ -104,6 +122,21 @@ impl Facts {
                 _ => {}
             }
         }
+    }
+
+    /// An alias is the module's own only if it is made of a type that is, as `Selector<X64>` is. A
+    /// name that it gives to a macro is, unless it imports that from elsewhere.
+    fn owns(&self, module: &str, name: &str) -> bool {
+        let has = |words: &[String], wanted: &str| words.iter().any(|word| word == wanted);
+        let is_own_alias = |words: &Vec<String>| {
+            words.first().is_some_and(|first| first == name)
+                && words.iter().any(|word| self.defines.contains(word))
+        };
+        let brings_it_in =
+            |words: &Vec<String>| has(words, "crate") && has(words, name) && !has(words, module);
+        self.defines.contains(name)
+            || self.aliases.iter().any(is_own_alias)
+            || self.may_define.contains(name) && !self.imports.iter().any(brings_it_in)
     }
 
     /// Notes where a path leads if its first `steps` segments reach the root.
@@ -128,7 +161,7 @@ impl Facts {
         let (mut nesting, mut name) = (0, String::new());
         for word in header.map(|token| word(Some(token))) {
             match word.as_str() {
-                "for" if nesting == 0 => return,
+                "for" | "$" if nesting == 0 => return,
                 "where" => break,
                 "<" => nesting += 1,
                 ">" => nesting -= 1,
@@ -146,11 +179,11 @@ fn reexports(root: &Path) -> BTreeMap<String, String> {
     let mut origins = BTreeMap::new();
     for item in all.split(|token| word(Some(token)) == ";") {
         if let Some(start) = item.iter().position(|token| word(Some(token)) == "use") {
-            let text = TokenStream::from_iter(item[start + 1..].iter().cloned()).to_string();
-            let mut words = (text.split(|c: char| !c.is_alphanumeric() && c != '_'))
-                .filter(|word| !matches!(*word, "" | "self" | "crate"));
+            let mut words = words_of_item(&item[start + 1..])
+                .into_iter()
+                .filter(|word| !matches!(&**word, "self" | "crate"));
             let module = words.next().unwrap_or_default();
-            origins.extend(words.map(|name| (name.to_owned(), module.to_owned())));
+            origins.extend(words.map(|name| (name, module.clone())));
         }
     }
     origins
@@ -178,10 +211,12 @@ fn faults(source: &Path, ranks: &Ranks) -> Vec<String> {
                 faults.push(format!("{module} uses {name}, which is not below it"));
             }
         }
-        for name in facts.extends.difference(&facts.defines) {
-            if modules.values().any(|other| other.defines.contains(name)) {
-                faults.push(format!("{module} adds methods to {name}"));
-            }
+        for name in facts
+            .extends
+            .iter()
+            .filter(|name| !facts.owns(module, name))
+        {
+            faults.push(format!("{module} adds methods to {name}"));
         }
     }
     faults
@@ -213,6 +248,11 @@ fn every_way_upwards_is_found() {
         ("fn f() { super::super::high::g() }", 1),
         ("type T = crate::Thing;", 1),
         ("impl<T> Thing<T> {}", 1),
+        ("type Alias = Thing; impl Alias {}", 1),
+        ("use other::Thing as Alias; impl Alias {}", 1),
+        ("struct Own; type Alias = Thing<Own>; impl Alias {}", 0),
+        ("use crate::Thing; rows! { Thing } impl Thing {}", 2),
+        ("ids! { Own } impl Own {}", 0),
         ("impl Trait for Thing {}", 0),
     ] {
         fs::write(source.join("low/inner.rs"), text).unwrap();
