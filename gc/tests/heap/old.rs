@@ -84,11 +84,23 @@ fn ephemerons_follow_keys_that_are_marked_in_place() {
 
 #[test]
 fn large_garbage_needs_few_major_collections() {
+    // Freed by major collections alone, the vectors would need eight or more.
+    check_large_garbage(MIB as usize, 2, 80 * MIB);
+}
+
+/// Its major collections cost next to nothing, so it has more of them rather than grow.
+#[test]
+fn a_tiny_heap_stays_small_under_large_garbage() {
+    // It grows by 8 MB at least between two of them.
+    check_large_garbage(1, 200 / 8, 32 * MIB);
+}
+
+/// Makes 200 MB of short-lived large vectors, while `live_words` stay alive.
+fn check_large_garbage(live_words: usize, most_majors: u64, most_bytes: u64) {
     for words in [8300, 100_000] {
         let mut client = Client::new("");
         let mut fields = vec![NIL; words];
-        // A tiny heap has major collections freely, since they cost next to nothing.
-        let ballast = client.vector(&vec![NIL; MIB as usize]);
+        let ballast = client.vector(&vec![NIL; live_words]);
         client.roots = vec![client.vector(&[NIL; 2]), NIL, ballast];
         client.poll().unwrap();
         let for_ballast = client.heap.stats().major_collections;
@@ -107,10 +119,9 @@ fn large_garbage_needs_few_major_collections() {
             assert_eq!(field(field(large, 0), 0), number(n));
             assert!(n == 0 || field(field(client.roots[1], 0), 0) == number(n - 1));
         }
-        // Freed by major collections alone, they would need eight or more.
         let stats = client.heap.stats();
         assert!(
-            stats.major_collections - for_ballast <= 2 && stats.peak_heap < 80 * MIB,
+            stats.major_collections - for_ballast <= most_majors && stats.peak_heap < most_bytes,
             "{stats}"
         );
     }

@@ -1,4 +1,4 @@
-//! The collector's stress lab as Scheme users meet it: flags, procedures and a program fuzzer.
+//! The collector's stress lab as Scheme users meet it: flags and a program fuzzer.
 
 mod flags;
 mod fuzz;
