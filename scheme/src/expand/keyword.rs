@@ -154,6 +154,21 @@ impl Keyword {
         Keyword::NAMES[self as usize].trim_start_matches('%')
     }
 
+    /// Whether it comes from `syntax-case`, so that a program in R7RS may use its name for anything.
+    pub(super) fn is_borrowed(self) -> bool {
+        use Keyword::*;
+        matches!(
+            self,
+            Syntax
+                | SyntaxCase
+                | SyntaxParameterize
+                | WithSyntax
+                | Quasisyntax
+                | Unsyntax
+                | UnsyntaxSplicing
+        )
+    }
+
     pub(super) fn binds_macros(self) -> bool {
         self.splices() || matches!(self, Keyword::LetSyntax | Keyword::LetrecSyntax)
     }

@@ -48,6 +48,9 @@ impl Expander<'_> {
                 return Ok((form, None));
             };
             let binding = self.resolve(head).binding;
+            if matches!(&binding, Some(Binding::System(own)) if own == head) {
+                self.note_unhidden(head, form.position);
+            }
             let keyword = binding.as_ref().and_then(Binding::keyword);
             let output = if let Some((name, definition)) = self.macro_of(&form, head, binding)? {
                 self.latest_macro = Some(name);

@@ -142,6 +142,8 @@ struct Expander<'vm> {
     mentions_definitions: bool,
     /// Whether its forms are part of a [`rehearsal`] of the program.
     is_rehearsed: bool,
+    /// While it looks ahead, whether the procedures of macros may run.
+    trial_runs_procedures: Option<bool>,
     /// Whether a `cond-expand` has been met.
     is_conditional: bool,
     work: usize,
@@ -168,6 +170,7 @@ impl<'vm> Expander<'vm> {
             overrides: Vec::new(),
             mentions_definitions: false,
             is_rehearsed: false,
+            trial_runs_procedures: None,
             is_conditional: false,
             work: 0,
             latest_macro: None,

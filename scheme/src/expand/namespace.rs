@@ -95,6 +95,8 @@ pub(super) struct Namespace {
     /// Macros of the system that the source goes on to define as variables: see
     /// [`look_ahead`](super::look_ahead).
     pub(super) later_variables: FxHashSet<Identifier>,
+    /// The latest use of each of the others.
+    pub(super) unhidden: FxHashMap<Identifier, Position>,
 }
 
 /// Keeps a library's namespace, in which its macros look names up. Its compiled code needs none.

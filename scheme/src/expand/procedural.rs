@@ -149,12 +149,14 @@ impl Expander<'_> {
 
     /// The value of an expression of the next phase, and whether it mentions definitions of this one.
     pub(super) fn evaluate_now(&mut self, name: &Syntax, code: &Syntax) -> Result<(Handle, bool)> {
+        self.check_trial(false, code)?;
         let outer = std::mem::take(&mut self.mentions_definitions);
         self.phase += 1;
         let thunk = self.thunk(|this| this.named_expression(name, code));
         self.phase -= 1;
         let needs_definitions = std::mem::replace(&mut self.mentions_definitions, outer);
         let thunk = thunk?;
+        self.check_trial(needs_definitions, code)?;
         if needs_definitions {
             self.catch_up()?;
         }
@@ -192,6 +194,7 @@ impl Expander<'_> {
         defined_in: Context,
         form: &Syntax,
     ) -> Result<Syntax> {
+        self.check_trial(procedure.needs_definitions, form)?;
         // Pending forms may use macros that are yet to be defined, so they wait if they can.
         let is_local = defined_in.namespace == self.context.namespace;
         if (is_local && procedure.needs_definitions) || procedure.style == Style::Unhygienic {

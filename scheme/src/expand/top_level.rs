@@ -113,6 +113,7 @@ impl Expander<'_> {
             self.audit_names(form);
             match scanned {
                 Scanned::Variable(name, init) => {
+                    self.check_foreseen(&name)?;
                     self.note_definition(&name);
                     let global = self.declare_variable(name.expect_identifier("define")?);
                     let head = init.head();

@@ -167,6 +167,7 @@ fn run_batch(vm: &mut Machine, options: &Options) -> Result<()> {
             _ => format!("{flag}#{}", index + 1),
         };
         let mut source = SourceText::new(&mut vm.sources, &name, text.clone());
+        expand::look_ahead(vm, source.id, false);
         while let Some(code) = source.read(&mut vm.heap)? {
             let value = evaluate(vm, &code)?;
             if *prints {
