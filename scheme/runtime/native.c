@@ -76,19 +76,25 @@ __attribute__((noinline)) value ms_call_interpreted(scanner older, value callee,
   return enter_irregularly(vm, NULL, slots, older);
 }
 
-/* The native code of call/cc, once it is hot. */
-value ms_call_cc(scanner older, value self, value receiver, value a2, value a3, value a4) {
-  const clause *own = first_clause(self);
-  machine *vm = own->vm;
-  if (unlikely(!takes_one(receiver))) return ms_call_interpreted(older, self, receiver, 0, 0, 0);
+static __attribute__((noinline)) value call_with_continuation(scanner older, machine *vm,
+                                                              value receiver, const value *code) {
   value callee __attribute__((gc_unscanned)) = receiver; /* A capture moves nothing. */
-  const value *code = own->body->place;
   if (takes_exit(vm, (clause *)first_clause(callee), code))
     JUMP call_with_exit(older, vm, callee, code);
   bool is_empty = older == vm->bottom && vm->exits == NIL;
   value k = make_continuation(vm, older, code);
   if (!is_empty || vm->area.collection_wanted) return call_on_empty_stack(vm, callee, k);
   JUMP first_clause(callee)->native(older, callee, k, 0, 0, 0);
+}
+
+/* The native code of call/cc, once it is hot. It makes no call, and so saves no register. */
+value ms_call_cc(scanner older, value self, value receiver, value a2, value a3, value a4) {
+  const clause *own = first_clause(self);
+  machine *vm = own->vm;
+  if (unlikely(!takes_one(receiver))) JUMP ms_call_interpreted(older, self, receiver, 0, 0, 0);
+  if (first_clause(receiver)->exit_generation == vm->exit_generation)
+    JUMP call_with_exit(older, vm, receiver, own->body->place);
+  JUMP call_with_continuation(older, vm, receiver, own->body->place);
 }
 
 /* That of continuations. */

@@ -7,6 +7,7 @@ mod allocate;
 mod barrier;
 mod budget;
 mod collect;
+mod interned;
 mod roots;
 mod weak;
 

@@ -3,14 +3,18 @@
 //!
 //! Each keeps the entries of young objects apart, so that a minor collection looks at no others.
 
-use std::collections::hash_map::Entry;
 use std::mem::take;
 
 use super::Heap;
+use super::interned::Interned;
 use crate::hash::{AddressMap, mix};
 use crate::{Kind, ObjectModel, Word};
 
 type Finaliser = Box<dyn FnOnce()>;
+
+/// Such objects are small, but hold memory outside the heap. A nursery full of them would hold ten
+/// times its size there, and none of that would still be in the cache when it was used again.
+const MOST_YOUNG_FINALISERS: usize = 4096;
 
 #[derive(Default)]
 struct Generations<T> {
@@ -43,9 +47,7 @@ pub(super) struct WeakTables {
     finalisers: Generations<Vec<(Word, Finaliser)>>,
     serials: Generations<AddressMap<u64>>,
     last_serial: u64,
-    interned: AddressMap<Vec<Word>>,
-    /// The keys of `interned` under which there are young objects.
-    interned_young: Vec<usize>,
+    interned: Generations<Interned>,
 }
 
 impl WeakTables {
@@ -58,23 +60,13 @@ impl WeakTables {
             self.serials.old.extend(survivors);
         }
 
-        let sweep_bucket = |bucket: &mut Vec<Word>| {
-            bucket.retain_mut(|word| survivor(*word).map(|moved| *word = moved).is_some());
-            !bucket.is_empty()
-        };
-        let young = take(&mut self.interned_young);
-        match kind {
-            Kind::Major => self.interned.retain(|_, bucket| sweep_bucket(bucket)),
-            Kind::Minor => {
-                for hash in young {
-                    if let Entry::Occupied(mut bucket) = self.interned.entry(hash)
-                        && !sweep_bucket(bucket.get_mut())
-                    {
-                        bucket.remove();
-                    }
-                }
-            }
+        let expected = self.interned.young.len();
+        for table in self.interned.take(kind) {
+            let follow = |(hash, reference)| Some((hash, survivor(reference)?));
+            let survivors: Vec<_> = table.entries().filter_map(follow).collect();
+            self.interned.old.extend(&survivors);
         }
+        self.interned.young.reserve(expected / 2);
 
         let mut due = Vec::new();
         for (reference, finaliser) in self.finalisers.take(kind).into_iter().flatten() {
@@ -106,6 +98,9 @@ impl<M: ObjectModel> Heap<M> {
             .finalisers
             .choose(young)
             .push((reference, Box::new(finaliser)));
+        if self.weak.finalisers.young.len() == MOST_YOUNG_FINALISERS {
+            self.request(Kind::Minor);
+        }
     }
 
     /// A hash of an object's identity, which stays the same when the object moves. It depends only
@@ -147,25 +142,16 @@ impl<M: ObjectModel> Heap<M> {
     /// `reference` is a valid reference.
     #[doc(hidden)]
     pub unsafe fn intern(&mut self, hash: u64, reference: Word) {
-        let hash = mix(hash) as usize;
-        self.weak
-            .interned
-            .entry(hash)
-            .or_insert_with(|| Vec::with_capacity(1))
-            .push(reference);
-        if self.area_ref().is_young(reference) {
-            self.weak.interned_young.push(hash);
-        }
+        let young = self.area_ref().is_young(reference);
+        let table = self.weak.interned.choose(young);
+        table.extend(&[(mix(hash), reference)]);
     }
 
-    /// The first object filed under `hash` that `matches`.
+    /// An object filed under `hash` that `matches`.
     #[doc(hidden)]
     pub fn find_interned(&self, hash: u64, mut matches: impl FnMut(Word) -> bool) -> Option<Word> {
-        self.weak
-            .interned
-            .get(&(mix(hash) as usize))?
-            .iter()
-            .copied()
-            .find(|&reference| matches(reference))
+        let Generations { young, old } = &self.weak.interned;
+        let hash = mix(hash);
+        (old.find(hash, &mut matches)).or_else(|| young.find(hash, matches))
     }
 }

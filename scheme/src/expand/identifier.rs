@@ -114,7 +114,7 @@ impl Identifier {
         let identifier = Identifier(Rc::new(Kind::Symbol(Name {
             spelling: spelling.clone(),
             symbol: vm.heap.root(symbol),
-            system_item: Item::named(vm, &spelling).filter(|_| symbol.is_interned()),
+            system_item: (symbol.is_interned().then(|| Item::named(vm, &spelling))).flatten(),
         })));
         vm.expander_mut().interner.add(spelling, identifier.clone());
         identifier

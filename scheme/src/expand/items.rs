@@ -30,7 +30,7 @@ pub(super) struct Suffix {
 impl Suffix {
     /// What follows `count` items, of which the list has more.
     pub(super) fn of(mut list: &Rc<Elements>, mut count: usize) -> Suffix {
-        while let Some(shared) = &list.items.shared
+        while let Some(shared) = list.items.suffix()
             && let Some(beyond) = count.checked_sub(list.items.own.len())
         {
             (list, count) = (&shared.list, shared.start + beyond);
@@ -43,35 +43,45 @@ impl Suffix {
 }
 
 pub(super) struct Items {
-    own: Vec<Syntax>,
-    /// The items after those.
-    shared: Option<Suffix>,
+    own: Box<[Syntax]>,
+    /// Few lists have one, and a large program has a hundred thousand lists.
+    sharing: Option<Box<Sharing>>,
+    tally: OnceCell<Tally>,
+}
+
+/// The items after a list's own.
+struct Sharing {
+    suffix: Suffix,
+    /// That of the whole list.
     length: usize,
     joined: OnceCell<Vec<Syntax>>,
-    tally: OnceCell<Tally>,
 }
 
 impl Items {
     pub(super) fn new(own: Vec<Syntax>, shared: Option<Suffix>) -> Items {
-        let more = (shared.as_ref()).map_or(0, |shared| shared.list.items.length - shared.start);
-        Items {
-            length: own.len() + more,
-            own,
-            shared,
+        let sharing = shared.map(|suffix| Sharing {
+            length: own.len() + suffix.list.items.len() - suffix.start,
+            suffix,
             joined: OnceCell::new(),
+        });
+        Items {
+            own: own.into(),
+            sharing: sharing.map(Box::new),
             tally: OnceCell::new(),
         }
     }
 
     pub(super) fn len(&self) -> usize {
-        self.length
+        (self.sharing.as_ref()).map_or(self.own.len(), |sharing| sharing.length)
+    }
+
+    fn suffix(&self) -> Option<&Suffix> {
+        Some(&self.sharing.as_ref()?.suffix)
     }
 
     /// The items in order, without a copy.
     pub(super) fn walk(&self) -> impl Iterator<Item = &Syntax> {
-        let suffixes = std::iter::successors(self.shared.as_ref(), |shared| {
-            shared.list.items.shared.as_ref()
-        });
+        let suffixes = std::iter::successors(self.suffix(), |shared| shared.list.items.suffix());
         (self.own.iter()).chain(suffixes.flat_map(|shared| &shared.list.items.own[shared.start..]))
     }
 
@@ -87,7 +97,8 @@ impl Items {
     }
 
     fn held(&self) -> usize {
-        self.own.len() + self.joined.get().map_or(0, Vec::len)
+        let joined = self.sharing.as_ref().and_then(|it| it.joined.get());
+        self.own.len() + joined.map_or(0, Vec::len)
     }
 }
 
@@ -95,12 +106,12 @@ impl Deref for Items {
     type Target = [Syntax];
 
     fn deref(&self) -> &[Syntax] {
-        if self.shared.is_none() {
+        let Some(sharing) = &self.sharing else {
             return &self.own;
-        }
-        self.joined.get_or_init(|| {
+        };
+        sharing.joined.get_or_init(|| {
             if let Some(tally) = self.tally() {
-                tally.0.set(tally.get() + self.length);
+                tally.0.set(tally.get() + sharing.length);
             }
             self.walk().cloned().collect()
         })
@@ -113,9 +124,9 @@ impl Drop for Items {
             tally.0.set(tally.get() - self.held());
         }
         // A list that was built an item at a time is a chain too long to recurse over.
-        let mut next = self.shared.take();
-        while let Some(mut list) = next.and_then(|shared| Rc::into_inner(shared.list)) {
-            next = list.items.shared.take();
+        let mut next = self.sharing.take();
+        while let Some(mut list) = next.and_then(|sharing| Rc::into_inner(sharing.suffix.list)) {
+            next = list.items.sharing.take();
         }
     }
 }

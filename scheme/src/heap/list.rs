@@ -2,12 +2,21 @@
 
 use super::{Error, Pair, Result, Value};
 
+/// Short lists never pay for a mispredicted branch.
+const FIRST_MILESTONE: usize = 64;
+
 /// The pairs of a list, ending early if it is circular (Brent's method).
 pub(crate) struct Pairs {
     pub(crate) rest: Value,
     milestone: Value,
     pub(crate) count: usize,
+    /// The count at the next milestone.
+    due: usize,
 }
+
+/// Marks a branch as seldom taken, so that it stays a branch and is not made conditional moves.
+#[cold]
+fn seldom() {}
 
 #[inline]
 pub(crate) fn pairs(list: Value) -> Pairs {
@@ -15,6 +24,7 @@ pub(crate) fn pairs(list: Value) -> Pairs {
         rest: list,
         milestone: Value::NIL,
         count: 0,
+        due: FIRST_MILESTONE,
     }
 }
 
@@ -28,8 +38,9 @@ impl Iterator for Pairs {
             .as_pair()
             .filter(|_| self.rest != self.milestone)?;
         self.count += 1;
-        if self.is_at_milestone() {
-            self.milestone = self.rest;
+        if self.count == self.due {
+            seldom();
+            (self.milestone, self.due) = (self.rest, 2 * self.due);
         }
         self.rest = pair.cdr();
         Some(pair)
@@ -37,10 +48,10 @@ impl Iterator for Pairs {
 }
 
 impl Pairs {
-    /// They are at 64, 128, 256, ...: short lists never pay for a mispredicted branch.
+    /// Each is twice as far as the one before.
     #[inline]
     pub(crate) fn is_at_milestone(&self) -> bool {
-        self.count.is_multiple_of(64) && self.count.is_power_of_two()
+        self.count.is_multiple_of(FIRST_MILESTONE) && self.count.is_power_of_two()
     }
 
     /// After the last pair: fails unless `list` was proper.

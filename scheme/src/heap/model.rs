@@ -43,11 +43,21 @@ unsafe fn header(object: *const Word) -> Option<Header> {
     (first & layout::TAG_MASK == layout::TAG_HEADER).then_some(Header(first))
 }
 
+/// The places of the values that code keeps alive. They are listed, since a visitor whose address
+/// is given to a call cannot stay in registers.
+#[inline(never)]
+fn places_in(owner: &dyn CodeOwner) -> Vec<*mut Value> {
+    let mut places = Vec::with_capacity(64);
+    owner.trace(&mut |place| places.push(place));
+    places
+}
+
 /// Shows the references of captured frames: the older chunk, and each frame's code and slots.
 ///
 /// # Safety
 ///
 /// `fields` are the `length` words of such an object, after its header.
+#[inline(always)]
 unsafe fn scan_frames(fields: *mut Word, length: usize, visitor: &mut impl Visitor) {
     // SAFETY: each frame is a site and that many values. Code is freed only after the collection.
     unsafe {
@@ -61,7 +71,9 @@ unsafe fn scan_frames(fields: *mut Word, length: usize, visitor: &mut impl Visit
                 live_count = usize::from((*site).live_count);
             }
             let end = index + 1 + live_count;
-            (index + 1..end).for_each(|slot| visitor.slot(fields.add(slot)));
+            for slot in index + 1..end {
+                visitor.slot(fields.add(slot));
+            }
             index = end;
         }
     }
@@ -110,12 +122,17 @@ unsafe impl ObjectModel for Model {
             let fields = object.add(1);
             match header.kind() {
                 Kind::Frames => scan_frames(fields, header.length(), visitor),
-                Kind::Code => (*owner_of(fields, header.length()))
-                    .trace(&mut |place| visitor.slot(place.cast())),
+                Kind::Code => {
+                    for place in places_in(&*owner_of(fields, header.length())) {
+                        visitor.slot(place.cast());
+                    }
+                }
                 Kind::Symbol => visitor.slot(fields),
                 Kind::Ephemeron => visitor.ephemeron(fields, fields.add(1)),
                 kind if kind.tag() < Kind::Ephemeron.tag() => {
-                    (0..header.length()).for_each(|index| visitor.slot(fields.add(index)));
+                    for index in 0..header.length() {
+                        visitor.slot(fields.add(index));
+                    }
                 }
                 _ => {}
             }

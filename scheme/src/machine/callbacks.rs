@@ -40,7 +40,7 @@ callbacks! {
         // SAFETY: the registers, the handles and the frames are all the roots.
         let has_room = unsafe { vm.heap.finish_collection() };
         vm.ports.release_unreachable();
-        vm.text_ports = super::NO_TEXT_PORTS;
+        vm.recent_ports = super::NO_PORTS;
         let has_room = !vm.outside.is_exhausted(vm.heap.limit()) && has_room;
         if vm.debugging.is_sampling {
             vm.interrupter().ask_for_sample();

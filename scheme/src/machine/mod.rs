@@ -41,7 +41,7 @@ use crate::heap::{Error, Heap, Value};
 use crate::port::{PortId, Ports};
 use crate::source::SourceMap;
 
-const NO_TEXT_PORTS: [(Value, PortId); 2] = [(Value::FAILED, PortId::STANDARD_INPUT); 2];
+const NO_PORTS: [[(Value, PortId); 2]; 2] = [[(Value::FAILED, PortId::STANDARD_INPUT); 2]; 2];
 
 /// One Scheme system. It belongs to the thread that made it.
 pub(crate) struct Machine {
@@ -69,9 +69,9 @@ pub(crate) struct Machine {
     invalidations: u64,
     pub(crate) sources: SourceMap,
     pub(crate) ports: Ports,
-    /// The objects through which text was last written and read, with their ports. A collection
-    /// forgets them.
-    pub(crate) text_ports: [(Value, PortId); 2],
+    /// The objects through which text, and then bytes, were last written and read, with their
+    /// ports. A collection forgets them.
+    pub(crate) recent_ports: [[(Value, PortId); 2]; 2],
     compilers: &'static dyn Compilers,
     pub(crate) debugging: debugging::Debugging,
     slot_names: trace::SlotNames,
@@ -119,7 +119,7 @@ impl Machine {
             invalidations: 0,
             sources: SourceMap::default(),
             ports: Ports::new(crate::interrupt::is_pending),
-            text_ports: NO_TEXT_PORTS,
+            recent_ports: NO_PORTS,
             compilers,
             debugging: Default::default(),
             slot_names: Default::default(),

@@ -29,6 +29,7 @@ pub(crate) use self::receivers::{judge_receiver, void_judgements};
 use self::record::Record;
 pub(crate) use self::translate::Map;
 use self::translate::{Cause, ENTRY, Entry, Plan, Refusal, Translation};
+use crate::heap::layout::Kind;
 use crate::heap::{Cell, Value};
 use crate::machine::code::{Code, Op, Site};
 use crate::machine::evaluator::{ms_apply, ms_call_cc, ms_continue};
@@ -329,12 +330,16 @@ fn complete_spill(vm: &mut Machine, map: &Map) {
         vm.registers_mut().spill[slot] = vm.heap.flonum(f64::from_bits(bits)).bits();
     }
     for recipe in &map.objects {
+        let words = || (recipe.fields.iter()).map(|&slot| vm.registers().spill[slot]);
         // SAFETY: the exit has just spilled values there, or they have been made since.
-        let field = |&slot: &usize| unsafe { Value::from_bits(vm.registers().spill[slot]) };
-        let fields = Vec::from_iter(recipe.fields.iter().map(field));
+        let fields = || Vec::from_iter(words().map(|word| unsafe { Value::from_bits(word) }));
         let object = match recipe.kind {
-            Some(kind) => vm.heap.object(kind, &fields),
-            None => vm.heap.cons(fields[0], fields[1]),
+            Some(Kind::Bignum) => {
+                let limbs = Vec::from_iter(words().map(|word| word as u64));
+                vm.heap.integer_from_limbs(false, &limbs)
+            }
+            Some(kind) => vm.heap.object(kind, &fields()),
+            None => vm.heap.cons(fields()[0], fields()[1]),
         };
         (recipe.holders.iter()).for_each(|&slot| vm.registers_mut().spill[slot] = object.bits());
     }

@@ -117,7 +117,7 @@ pub(super) fn parse(
     })
 }
 
-#[inline]
+#[inline(always)]
 pub(super) fn read_char(vm: &mut Machine, arguments: &[Value]) -> Result {
     next(
         vm,
@@ -129,7 +129,7 @@ pub(super) fn read_char(vm: &mut Machine, arguments: &[Value]) -> Result {
     )
 }
 
-#[inline]
+#[inline(always)]
 pub(super) fn peek_char(vm: &mut Machine, arguments: &[Value]) -> Result {
     next(
         vm,
@@ -141,7 +141,7 @@ pub(super) fn peek_char(vm: &mut Machine, arguments: &[Value]) -> Result {
     )
 }
 
-#[inline]
+#[inline(always)]
 pub(super) fn read_u8(vm: &mut Machine, arguments: &[Value]) -> Result {
     next(
         vm,
@@ -153,7 +153,7 @@ pub(super) fn read_u8(vm: &mut Machine, arguments: &[Value]) -> Result {
     )
 }
 
-#[inline]
+#[inline(always)]
 pub(super) fn peek_u8(vm: &mut Machine, arguments: &[Value]) -> Result {
     let buffered = |port: &mut InputPort| port.buffered().first().copied();
     next(vm, arguments, Bytes, buffered, InputPort::peek_byte, byte)
@@ -174,9 +174,8 @@ fn next<T>(
     {
         return Ok(value(next));
     }
-    out_of_line(move || {
-        Ok(input(vm, arguments.first(), content, general)?.map_or(Value::EOF, value))
-    })
+    let port = arguments.first().copied();
+    out_of_line(move || Ok(input(vm, port.as_ref(), content, general)?.map_or(Value::EOF, value)))
 }
 
 /// Keeps the general case from making a shortcut save registers.
@@ -357,7 +356,8 @@ pub(super) fn write_char(vm: &mut Machine, port: Option<&Value>, c: char) -> Res
     if c.is_ascii() && put(vm, port, Text, c as u8) {
         return Ok(Value::UNSPECIFIED);
     }
-    out_of_line(move || output(vm, port, Text, |port, _| port.write_char(c)))
+    let port = port.copied();
+    out_of_line(move || output(vm, port.as_ref(), Text, |port, _| port.write_char(c)))
 }
 
 fn write_string(vm: &mut Machine, arguments: &[Value]) -> Result {
@@ -368,13 +368,15 @@ fn write_string(vm: &mut Machine, arguments: &[Value]) -> Result {
     })
 }
 
+#[inline(always)]
 pub(super) fn write_u8(vm: &mut Machine, arguments: &[Value]) -> Result {
     let byte = argument::byte(arguments[0])?;
     if put(vm, arguments.get(1), Bytes, byte) {
         return Ok(Value::UNSPECIFIED);
     }
+    let port = arguments.get(1).copied();
     out_of_line(move || {
-        output(vm, arguments.get(1), Bytes, |port, _| {
+        output(vm, port.as_ref(), Bytes, |port, _| {
             port.write_bytes(&[byte])
         })
     })

@@ -79,13 +79,13 @@ primitives! {
     /// The first tail of list whose car is eq? to obj, or #f.
     "memq"(obj: Absent, list: List) [fails, inline(Rule::Plain(Op::Memq))]
         => |_, a| match a[0].is_boxed_flonum() {
-            true => member(a[1], |x| Ok(a[0].is_eq(x))),
+            true => member_by(a[0], a[1], Value::is_eq),
             false => memq(a[0], a[1]),
         };
     /// The first tail of list whose car is eqv? to obj, or #f.
     "memv"(obj: Absent, list: List) [fails, inline(Rule::SearchForAtom(Op::Memq)), native(Member)]
         => |_, a| match a[0].is_boxed_number() {
-            true => member(a[1], |x| Ok(a[0].eqv(x))),
+            true => member_by(a[0], a[1], Value::eqv),
             false => memq(a[0], a[1]),
         };
     /// The first tail of list whose car is equal? to obj, or #f.
@@ -99,13 +99,13 @@ primitives! {
     /// The first pair in alist whose car is eq? to key, or #f.
     "assq"(key: Absent, alist: List) [fails, inline(Rule::Plain(Op::Assq))]
         => |_, a| match a[0].is_boxed_flonum() {
-            true => associate(a[1], |x| Ok(a[0].is_eq(x))),
+            true => associate_by(a[0], a[1], Value::is_eq),
             false => assq(a[0], a[1]),
         };
     /// The first pair in alist whose car is eqv? to key, or #f.
     "assv"(key: Absent, alist: List) [fails, inline(Rule::SearchForAtom(Op::Assq)), native(Associate)]
         => |_, a| match a[0].is_boxed_number() {
-            true => associate(a[1], |x| Ok(a[0].eqv(x))),
+            true => associate_by(a[0], a[1], Value::eqv),
             false => assq(a[0], a[1]),
         };
     /// The first pair in alist whose car is equal? to key, or #f.
@@ -408,6 +408,17 @@ fn memq(key: Value, list: Value) -> Result {
 #[inline]
 fn assq(key: Value, list: Value) -> Result {
     associate(list, |x| Ok(key == x))
+}
+
+/// These two are for boxed numbers. Out of line, they leave other searches no registers to save.
+#[inline(never)]
+fn member_by(key: Value, list: Value, same: fn(Value, Value) -> bool) -> Result {
+    member(list, |x| Ok(same(key, x)))
+}
+
+#[inline(never)]
+fn associate_by(key: Value, list: Value, same: fn(Value, Value) -> bool) -> Result {
+    associate(list, |x| Ok(same(key, x)))
 }
 
 #[inline]

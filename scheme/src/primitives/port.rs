@@ -157,20 +157,29 @@ fn suitable(
     is_input: bool,
     content: Content,
 ) -> Option<PortId> {
-    let (recent, its_id) = vm.text_ports[usize::from(is_input)];
     match named(vm, argument, is_input) {
-        Ok(value) if value == recent && content == Content::Text => Some(its_id),
-        Ok(value) => {
-            let port = value.as_foreign::<PortObject>(&vm.heap)?;
-            let id = (port.side(is_input))
-                .filter(|_| port.side(!is_input).is_none() && port.carries(content))?;
-            if content == Content::Text {
-                vm.text_ports[usize::from(is_input)] = (value, id);
-            }
-            Some(id)
-        }
+        Ok(value) => match recent(vm, is_input, content) {
+            Some(&mut (known, id)) if known == value => Some(id),
+            _ => examine(vm, value, is_input, content),
+        },
         Err(console) => Some(console),
     }
+}
+
+#[inline(always)]
+fn recent(vm: &mut Machine, is_input: bool, content: Content) -> Option<&mut (Value, PortId)> {
+    Some(&mut vm.recent_ports.get_mut(content as usize)?[usize::from(is_input)])
+}
+
+#[inline(always)]
+fn examine(vm: &mut Machine, value: Value, is_input: bool, content: Content) -> Option<PortId> {
+    let port = value.as_foreign::<PortObject>(&vm.heap)?;
+    let id = (port.side(is_input))
+        .filter(|_| port.side(!is_input).is_none() && port.carries(content))?;
+    if let Some(recent) = recent(vm, is_input, content) {
+        *recent = (value, id);
+    }
+    Some(id)
 }
 
 /// The open port that an optional argument names, or else the current one.
@@ -256,7 +265,10 @@ pub(super) fn buffer_of<'a>(
     is_input: bool,
     content: Content,
 ) -> Option<&'a mut Port> {
-    let id = suitable(vm, argument, is_input, content)?;
+    let id = match named(vm, argument, is_input) {
+        Ok(value) => recent(vm, is_input, content).filter(|it| it.0 == value)?.1,
+        Err(console) => console,
+    };
     vm.ports.buffer_of(id)
 }
 

@@ -11,6 +11,7 @@ mod arithmetic;
 mod calls;
 mod characters;
 mod closures;
+mod constants;
 mod data;
 mod exits;
 mod foreign;
@@ -405,7 +406,7 @@ impl<'a> Translator<'a> {
             }
             test if self.in_hand().branch.is_some() => self.predicate(&test),
             other => {
-                if !self.arithmetic(&other) && !self.data(&other) {
+                if self.fold().is_none() && !self.arithmetic(&other) && !self.data(&other) {
                     self.general_case();
                 }
             }

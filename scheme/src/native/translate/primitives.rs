@@ -289,13 +289,9 @@ impl Translator<'_> {
         Some(())
     }
 
-    /// Programs spell masks and limits as `(expt 2 32)`, in their innermost loops.
+    /// A power of two.
     fn power(&mut self, base: Value, exponent: Argument) -> Option<Item> {
         match (base.as_fixnum()?, self.second(exponent)?) {
-            (base, Second::Fixnum(exponent)) => {
-                let power = base.checked_pow(exponent.try_into().ok()?)?;
-                Some(self.immediate(Value::try_fixnum(power)?))
-            }
             (2, Second::Slot(slot)) if !self.site().saw_flonum() => {
                 let exponent = self.expect(slot, Type::Fixnum);
                 let count = self.with(BinaryOp::ShiftRight, exponent, TAG_BITS);

@@ -49,6 +49,9 @@ impl Translator<'_> {
             self.call_spread(&[&[*procedure], leading, &spread].concat(), is_tail);
             return true;
         }
+        if *op == Op::ApplyValues {
+            self.pass_values(*procedure, *last, is_tail);
+        }
         let may_be_short = *op == Op::Apply && operands.len() <= REGISTER_SLOTS;
         self.transfer(operands, is_tail, |this, words| {
             if may_be_short && !this.plan.is_quick() {
@@ -58,6 +61,42 @@ impl Translator<'_> {
             }
         });
         true
+    }
+
+    /// Calls a known consumer if `values` holds as many as that takes, and otherwise goes on.
+    fn pass_values(&mut self, consumer: Item, values: Item, is_tail: bool) {
+        let Type::Procedure(code) = consumer.ty else {
+            return;
+        };
+        let (code, Some(word)) = (Code::of(code), values.word) else {
+            return;
+        };
+        let count = code.arity.least;
+        if !code.is_regular() || !(2..=RETURNED_VALUES).contains(&count) {
+            return;
+        }
+        let (other, before) = (self.block(), self.state.clone());
+        let mut call = vec![consumer];
+        call.extend(self.values_in(word, count, other, false));
+        self.call_known(code, &call, is_tail);
+        (self.ir.block, self.state) = (other, before);
+    }
+
+    /// The values in a word, if it holds `count` of them. Anything else goes to `other`.
+    fn values_in(
+        &mut self,
+        word: ir::Value,
+        count: usize,
+        other: ir::Block,
+        is_cold: bool,
+    ) -> Vec<Item> {
+        let is_object = self.has_tag(word, TAG_OBJECT);
+        self.continue_if(is_object, other, is_cold);
+        let header = self.load(word, field(TAG_OBJECT, -1));
+        let fits = self.equals(header, count << layout::LENGTH_SHIFT | Kind::Values.tag());
+        self.continue_if(fits, other, is_cold);
+        let value = |index| Item::word(self.load(word, field(TAG_OBJECT, index)), Type::Any);
+        (0..count as i64).map(value).collect()
     }
 
     /// A call whose arguments have been spread already. As in the interpreter, no site is blamed for
@@ -224,14 +263,7 @@ impl Translator<'_> {
             self.ir.block = done;
             return;
         }
-        let is_object = self.has_tag(word, TAG_OBJECT);
-        self.require_routinely(is_object);
-        let header = self.load(word, field(TAG_OBJECT, -1));
-        let fits = self.equals(header, count << layout::LENGTH_SHIFT | Kind::Values.tag());
-        self.require_routinely(fits);
-        for (index, slot) in (0..count).zip(first..) {
-            let value = self.load(word, field(TAG_OBJECT, index as i64));
-            self.set(slot, Item::word(value, Type::Any));
-        }
+        let values = self.values_in(word, count, exit, true);
+        (values.into_iter().zip(first..)).for_each(|(value, slot)| self.set(slot, value));
     }
 }

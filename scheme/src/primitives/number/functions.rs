@@ -78,8 +78,8 @@ primitives! {
     };
     /// base to the power exponent.
     "expt"(base: Number, exponent: Number) [fails, allocates, native(Power)] => expt;
-    /// The written form of z, which reads back the same whatever R6RS's precision is.
-    "number->string"(z: Number, [radix: Radix, precision: Count]) [fails, allocates] => number_to_string;
+    /// The written form of z, which reads back the same.
+    "number->string"(z: Number, [radix: Radix]) [fails, allocates] => number_to_string;
     /// The number that string spells, or #f.
     "string->number"(string: String, [radix: Radix]) [fails, allocates] => string_to_number;
 }
@@ -232,7 +232,6 @@ fn radix(arguments: &[Value]) -> Result<u32> {
 }
 
 fn number_to_string(heap: &Heap, arguments: &[Value]) -> Result {
-    arguments.get(2).copied().map(argument::count).transpose()?;
     match (arguments[0].as_fixnum(), radix(arguments)?) {
         (Some(n), 10) => Ok(heap.string(itoa::Buffer::new().format(n))),
         (_, radix) => heap.make_string_from(&number::format(&any_number(arguments[0])?, radix)),
