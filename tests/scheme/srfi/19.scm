@@ -47,4 +47,7 @@
   (let* ((second (- (random 200000000000) 100000000000)) (date (at second (- (random 50000) 25000))))
     (judge second (= (time-second (date->time-utc date)) second) date)))
 
+(check-error (string->date "2023-02-30" "~Y-~m-~d") "string->date: expected a day from 1 to 28")
+(check-error (string->date "2024-02-32" "~Y-~m-~d") "string->date: expected a day from 1 to 29")
+(check-error (string->date "2024-04-00" "~Y-~m-~d") "string->date: expected a day from 1 to 30")
 (report)

@@ -38,10 +38,11 @@
           (let ((day (- number (day-number year month 0))))
             (if (< day 1) (next-month (- month 1)) (values year month day)))))))
 
-(define (checked-date who nanosecond second minute hour day month year offset)
+;; The SRFI lets make-date have a day 0, but no text has one.
+(define (checked-date who least-day nanosecond second minute hour day month year offset)
   (check who (exact-integer? year))
   (check-field who "a month" month 1 12)
-  (check-field who "a day" day 0 (- (day-number year (+ month 1) 1) (day-number year month 1)))
+  (check-field who "a day" day least-day (- (day-number year (+ month 1) 1) (day-number year month 1)))
   (check-field who "an hour" hour 0 23)
   (check-field who "a minute" minute 0 59)
   (check-field who "a second" second 0 60)
@@ -51,7 +52,7 @@
 
 ;; A date, whose offset is in seconds east of UTC.
 (define (make-date nanosecond second minute hour day month year zone-offset)
-  (checked-date 'make-date nanosecond second minute hour day month year zone-offset))
+  (checked-date 'make-date 0 nanosecond second minute hour day month year zone-offset))
 
 (define (day-of date) (day-number (date-year date) (date-month date) (date-day date)))
 
