@@ -19,10 +19,14 @@
   (with-options 'make-hash-table options ((same equal?) . others)
     (new-table 'make-hash-table same others)))
 
-;; An immutable table of the keys and values that follow the comparator.
+;; An immutable table of the keys and values that follow the comparator.  No key may come twice.
 (define (hash-table comparator . items)
   (let ((table (table-for 'hash-table comparator)))
-    (set-all! 'hash-table table items)
+    (for-each-entry 'hash-table items
+                    (lambda (key value)
+                      (let ((position (%position 'hash-table table key)))
+                        (when (>= position 0) (%error 'hash-table "a key comes twice:" key))
+                        (%table-add! table position key value))))
     (%set-table-mutable! table #f)
     table))
 
@@ -88,17 +92,18 @@
            (%missing 'hash-table-ref key failure)
            (success (value-at table position)))))))
 
-(define (set-all! who table items)
-  (check who (hash-table? table))
+(define (for-each-entry who items f)
   (unless (even? (length items)) (%error who "a key has no value:" (last items)))
   (do ((items items (cddr items))) ((null? items))
-    (basic-hash-table-set! table (car items) (cadr items))))
+    (f (car items) (cadr items))))
 
 ;; Gives each key the value that follows it.
 (define hash-table-set!
   (case-lambda
     ((table key value) (basic-hash-table-set! table key value))
-    ((table . items) (set-all! 'hash-table-set! table items))))
+    ((table . items)
+     (check 'hash-table-set! (hash-table? table))
+     (for-each-entry 'hash-table-set! items (cut basic-hash-table-set! table <> <>)))))
 
 ;; Removes the keys, and says how many of them were there.
 (define hash-table-delete!

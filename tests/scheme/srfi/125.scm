@@ -28,4 +28,5 @@
 (check-error (set-size (bag c)) "set-size: expected a set")
 (check-error (set string-comparator 1) "set: expected an element of the comparator's type")
 (check-error (set-union (set c) (set eq-comparator)) "set-union: expected one comparator")
+(check-error (hash-table c 'a 1 'b 2 'a 3) "hash-table: a key comes twice")
 (report)
