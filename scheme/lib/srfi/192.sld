@@ -2,7 +2,7 @@
   (export port-has-port-position? port-position port-has-set-port-position!? set-port-position!)
   (re-export (only (mscheme private rnrs io-conditions)
                    i/o-invalid-position-error? make-i/o-invalid-position-error))
-  (import (mscheme system))
+  (import (mscheme system) (only (mscheme private rnrs io-conditions) make-i/o-invalid-position-error))
   (begin
     (define (server-of who port)
       (if (port? port) (%port-server port) (%wrong who "a port" port)))
@@ -15,6 +15,13 @@
       (unless (or (input-port-open? port) (output-port-open? port))
         (%error who "the port is closed:" port))
       (unless (server port request) (%wrong who "a port that has a position" port)))
+
+    ;; R6RS has a violation for what is not an offset, and the SRFI an invalid position.
+    (define (check-offset position)
+      (unless (and (exact-integer? position) (>= position 0))
+        (raise (%rnrs:condition (%make-error 'set-port-position! "expected a non-negative exact integer, got"
+                                             (list position) '&assertion)
+                                (make-i/o-invalid-position-error position)))))
 
     ;; Whether port-position works on a port.
     (define (port-has-port-position? port) (able? 'port-has-port-position? port 'has-position?))
@@ -33,6 +40,7 @@
     (define (set-port-position! port position)
       (let ((server (server-of 'set-port-position! port)))
         (cond (server (check-able 'set-port-position! server port 'can-move?)
-                      (when (%rnrs:binary-port? port) (%check-count 'set-port-position! position))
+                      (when (%rnrs:binary-port? port) (check-offset position))
                       (server port 'move position))
-              (else (%ports:set-port-position! port position)))))))
+              (else (check-offset position)
+                    (%ports:set-port-position! port position)))))))

@@ -63,6 +63,11 @@
 (check (r6:get-line (open-input-file file)) "\x10000;a")
 (check (port-has-port-position? (open-input-file file "shift_jis")) #f)
 (check (i/o-invalid-position-error? (caught (lambda () (set-port-position! (open-input-string "a") 2)))) #t)
+(check (map (lambda (position)
+              (i/o-invalid-position-error?
+               (caught (lambda () (set-port-position! (open-input-bytevector #u8(1)) position)))))
+            '(-1 start))
+       (#t #t))
 (check (let ((port (open-output-string)))
          (write-string "a\x3BB;cd" port)
          (set-port-position! port 1)
