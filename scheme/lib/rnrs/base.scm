@@ -33,6 +33,29 @@
 ;; Whether X is equal to an integer.
 (define (integer-valued? x) (and (real-valued? x) (integer? (real-part x))))
 
+;; The text of Z in a radix.  With a precision, each decimal has a mantissa width of at least that.
+(define number->string
+  (case-lambda
+    ((z) (r7rs:number->string z))
+    ((z radix) (r7rs:number->string z radix))
+    ((z radix precision)
+     (check 'number->string (size? precision))
+     (let ((plain (r7rs:number->string z radix)))
+       (cond ((or (exact? z) (not (= radix 10))) plain)
+             ((real? z) (with-width z precision))
+             (else (let ((imaginary (with-width (imag-part z) precision)))
+                     (string-append (with-width (real-part z) precision)
+                                    (if (memv (string-ref imaginary 0) '(#\+ #\-)) "" "+")
+                                    imaginary "i"))))))))
+
+;; The width is never less than the bits that X has, so any reader gives X back.
+(define (with-width x precision)
+  (if (and (inexact? x) (finite? x))
+      (let* ((n (abs (numerator (exact x))))
+             (bits (if (= n 0) 0 (- (integer-length n) (first-set-bit n)))))
+        (string-append (r7rs:number->string x) "|" (r7rs:number->string (max precision bits))))
+      (r7rs:number->string x)))
+
 ;; X divided by Y, so that the remainder is from 0 up to the magnitude of Y; and that remainder.
 (define (div-and-mod x y) (divided 'div-and-mod x y))
 

@@ -21,5 +21,6 @@
           (rename %rnrs:div div) (rename %rnrs:mod mod)
           (rename %let-syntax let-syntax) (rename %letrec-syntax letrec-syntax))
   (import (mscheme system) (mscheme private arguments) (mscheme private rnrs lengths)
-          (prefix (only (scheme base) map for-each vector-map vector-for-each string-for-each) r7rs:))
+          (prefix (only (scheme base) map for-each vector-map vector-for-each string-for-each number->string)
+                  r7rs:))
   (include "base.scm"))
