@@ -51,13 +51,7 @@ impl<'a> Reader<'a> {
     pub(super) fn new(heap: &'a mut Heap, port: &'a mut InputPort, source: SourceId) -> Self {
         Reader {
             heap,
-            lexer: Lexer {
-                port,
-                transcript: None,
-                text: String::with_capacity(32),
-                start: (0, 0),
-                fault: None,
-            },
+            lexer: Lexer::new(port),
             source,
             lines_before: 0,
             frames: Vec::new(),

@@ -3,6 +3,7 @@
 
 use std::path::Path;
 
+use super::token::Lexer;
 use super::{Located, Reader};
 use crate::heap::{Error, ErrorKind, Heap, Result, poll};
 use crate::port::{Content, Encoding, InputPort, PortError, PortId, Ports};
@@ -10,6 +11,10 @@ use crate::source::{SourceId, SourceMap};
 
 /// The largest source file, in bytes.
 const MAX_SOURCE_SIZE: usize = 256 << 20;
+
+/// What ends a line, besides a line feed. An ending comes before those that are its prefixes.
+const R7RS_ENDINGS: &[&str] = &["\r\n", "\r"];
+const R6RS_ENDINGS: &[&str] = &["\r\n", "\r\u{85}", "\r", "\u{85}", "\u{2028}"];
 
 /// Source text that is ready to be read.
 pub(crate) struct SourceText {
@@ -23,6 +28,26 @@ fn contents(port: &mut InputPort) -> std::result::Result<Vec<u8>, PortError> {
         Ok(_) | Err(PortError::InvalidText { .. }) => port.read_bytes(MAX_SOURCE_SIZE + 1),
         Err(error) => Err(error),
     }
+}
+
+fn with_line_feeds(mut rest: &[u8], endings: &[&str]) -> Vec<u8> {
+    let mut text = Vec::with_capacity(rest.len());
+    while let Some(&byte) = rest.first() {
+        // After `#\`, U+0085 and U+2028 stand for themselves.
+        let may_end = byte == b'\r' || !(byte.is_ascii() || text.ends_with(br"#\"));
+        let is_next = |ending: &&&str| may_end && rest.starts_with(ending.as_bytes());
+        let ending = endings.iter().find(is_next);
+        text.push(if ending.is_some() { b'\n' } else { byte });
+        rest = &rest[ending.map_or(1, |ending| ending.len())..];
+    }
+    text
+}
+
+/// Whether `#!r6rs` comes before the first token.
+fn starts_with_r6rs(bytes: Vec<u8>) -> bool {
+    let mut port = InputPort::from_bytes(bytes, Content::Text, String::new());
+    let mut lexer = Lexer::new(&mut port);
+    lexer.next().is_ok() && lexer.is_r6rs
 }
 
 impl SourceText {
@@ -99,16 +124,14 @@ impl SourceText {
         mut bytes: Vec<u8>,
         record: fn(&mut SourceMap, &str, String) -> SourceId,
     ) -> SourceText {
+        if !bytes.is_ascii() {
+            let translated = with_line_feeds(&bytes, R6RS_ENDINGS);
+            if translated != bytes && starts_with_r6rs(translated.clone()) {
+                bytes = translated;
+            }
+        }
         if bytes.contains(&b'\r') {
-            let mut previous = 0;
-            bytes.retain_mut(|byte| {
-                let after_return = std::mem::replace(&mut previous, *byte) == b'\r';
-                if *byte == b'\r' {
-                    *byte = b'\n';
-                    return true;
-                }
-                !(after_return && *byte == b'\n')
-            });
+            bytes = with_line_feeds(&bytes, R7RS_ENDINGS);
         }
         let id = record(sources, name, String::from_utf8_lossy(&bytes).into_owned());
         let mut port = InputPort::from_bytes(bytes, Content::Text, name.to_owned());

@@ -47,6 +47,8 @@ pub(super) struct Lexer<'a> {
     pub(super) start: Place,
     /// The first fault found.
     pub(super) fault: Option<(Place, String)>,
+    /// Whether `#!r6rs` has been passed.
+    pub(super) is_r6rs: bool,
 }
 
 #[inline]
@@ -65,7 +67,18 @@ fn is_blank(c: char) -> bool {
     c.is_whitespace() || c == '\u{feff}'
 }
 
-impl Lexer<'_> {
+impl<'a> Lexer<'a> {
+    pub(super) fn new(port: &'a mut InputPort) -> Self {
+        Lexer {
+            port,
+            transcript: None,
+            text: String::with_capacity(32),
+            start: (0, 0),
+            fault: None,
+            is_r6rs: false,
+        }
+    }
+
     pub(super) fn report(&mut self, place: Place, message: impl Into<String>) -> Token {
         self.fault.get_or_insert_with(|| (place, message.into()));
         Token::Bad
@@ -323,7 +336,8 @@ impl Lexer<'_> {
         self.finish_word()?;
         match self.text.to_ascii_lowercase().as_str() {
             "fold-case" => self.port.fold_case = Some(true),
-            "no-fold-case" | "r6rs" => self.port.fold_case = Some(false),
+            "no-fold-case" => self.port.fold_case = Some(false),
+            "r6rs" => (self.port.fold_case, self.is_r6rs) = (Some(false), true),
             "r7rs" | "chezscheme" => {}
             name => return Ok(Some(self.bad(format!("unknown directive #!{name:.40}")))),
         }
