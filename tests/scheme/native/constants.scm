@@ -15,9 +15,10 @@
 ;; The constant is in hand when the other operand sends the code back to the interpreter.
 (show (hot (lambda (x) (let ((mask (- (expt 2 100) 1))) (list (+ x 1) mask (exact-integer? mask)))) 1.5))
 
-;; It is a new object each time, as it is when the code is cold.
+;; Whether it is one object each time does not depend on the code's being hot.
 (define (limit x) (expt 2 70))
-(show (eq? (hot limit 0) (limit 0)))
+(define is-one-when-cold (eq? (limit 0) (limit 0)))
+(show (eq? is-one-when-cold (eq? (hot limit 0) (limit 0))))
 
 (define (some n) (case n ((5) (values 1 2 3)) ((2) (values 1 2)) (else n)))
 (define (total n) (call-with-values (lambda () (some n)) (lambda (a b c) (+ a b c))))
