@@ -2,15 +2,16 @@
 
 mod switches;
 mod table;
+mod warnings;
 
 use std::ffi::OsString;
 use std::path::PathBuf;
 
 use mclosure_jit::ir::{Guard, TlsModel, Visibility};
 use mclosure_jit::{CodeOptions, OptimiseOptions, Target};
-use rustc_hash::FxHashMap;
 
 pub(crate) use switches::{essential_option, listing};
+pub(crate) use warnings::{WarningOptions, is_warning};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Options {
@@ -108,19 +109,6 @@ impl Default for Options {
     }
 }
 
-/// What the `-w` and `-W...` flags asked for.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct WarningOptions {
-    /// `-w`
-    pub silent: bool,
-    /// `-Werror`
-    pub all_are_errors: bool,
-    /// `-WNAME` (true) and `-Wno-NAME` (false), for single warnings and for groups such as `all`.
-    pub is_on: FxHashMap<String, bool>,
-    /// `-Werror=NAME` (true) and `-Wno-error=NAME` (false)
-    pub is_error: FxHashMap<String, bool>,
-}
-
 /// The flags that change what is generated.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct LowerOptions {
@@ -133,6 +121,8 @@ pub(crate) struct LowerOptions {
     pub tls_model: TlsModel,
     /// `-falign-functions=`
     pub function_align: u32,
+    /// `-O1` or more
+    pub optimises: bool,
     /// `-fno-inline`
     pub inlines_only_on_demand: bool,
     /// `-fexceptions`
@@ -142,8 +132,6 @@ pub(crate) struct LowerOptions {
     pub fill: Option<Fill>,
     /// The program may change the rounding mode, and test the floating-point flags.
     pub float_environment: bool,
-    /// The level of `_FORTIFY_SOURCE` that is in effect, or 0.
-    pub fortify: u8,
     pub debugging: Debugging,
 }
 

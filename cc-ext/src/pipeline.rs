@@ -4,15 +4,16 @@ mod assembler;
 mod interface;
 
 use bumpalo::Bump;
-use mclosure_jit::{Level, Object, ir};
+use mclosure_jit::{Object, ir};
 
 use crate::diagnostics::{Diagnostics, Position};
 use crate::error::Error;
 use crate::input::Input;
-use crate::options::{LowerOptions, Options};
+use crate::lower::Deferred;
+use crate::options::Options;
 use crate::preprocess::{Dependency, Preprocessed, Vocabulary, preprocess, print};
 use crate::syntax::Declarations;
-use crate::{check, limits, lower, support, syntax};
+use crate::{check, limits, lower, support, syntax, typed};
 pub(crate) use interface::to_interface;
 
 /// How far to go, and what to give back.
@@ -99,9 +100,7 @@ fn run<T>(
         options,
         diagnostics: Diagnostics::new(options.warnings.clone()),
         dependencies: Vec::new(),
-        lowering: options.lower,
         reserved: 0,
-        allocators: lower::Allocators::default(),
     };
     let product = stages(&mut unit).filter(|_| !unit.diagnostics.has_errors());
     let text = unit.diagnostics.take_text();
@@ -121,11 +120,8 @@ struct Unit<'a> {
     options: &'a Options,
     diagnostics: Diagnostics,
     dependencies: Vec<Dependency>,
-    /// What the flags ask of lowering, and what the source has added to that.
-    lowering: LowerOptions,
     /// The registers of the source's global register variables.
     reserved: ir::RegisterMask,
-    allocators: lower::Allocators,
 }
 
 impl Unit<'_> {
@@ -147,25 +143,13 @@ impl Unit<'_> {
         )
     }
 
-    /// The level of `_FORTIFY_SOURCE` that is in effect, or 0.
-    fn fortify_level(&self, unit: &Preprocessed) -> u8 {
-        let optimises = self.options.optimise.level > Level::O0;
-        let level = unit.number("_FORTIFY_SOURCE");
-        level.filter(|_| optimises).unwrap_or(0)
-    }
-
     fn preprocessed(&mut self, goal: Goal) -> Option<Vec<u8>> {
         let arena = Bump::new();
-        let unit = self.preprocess(&arena);
+        let mut unit = self.preprocess(&arena);
+        unit.mark_fortified(&self.diagnostics.sources);
         let text = match goal {
             Goal::Tokens { has_markers } => {
-                let mut text = print::tokens(&unit, &self.diagnostics.sources, has_markers);
-                // Lowering adds the checks, so the level has to outlast preprocessing.
-                let level = self.fortify_level(&unit);
-                if has_markers && level > 0 {
-                    text.extend(format!("#define _FORTIFY_SOURCE {level}\n").bytes());
-                }
-                text
+                print::tokens(&unit, &self.diagnostics.sources, has_markers)
             }
             Goal::Definitions => print::definitions(&unit),
             _ => Vec::new(),
@@ -176,8 +160,8 @@ impl Unit<'_> {
 
     fn parsed(&mut self) -> Option<syntax::Syntax> {
         let arena = Bump::new();
-        let unit = self.preprocess(&arena);
-        self.lowering.fortify = self.fortify_level(&unit);
+        let mut unit = self.preprocess(&arena);
+        unit.mark_fortified(&self.diagnostics.sources);
         self.dependencies = unit.dependencies;
         syntax::parse(
             self.unless_failed(unit.tokens)?,
@@ -196,41 +180,48 @@ impl Unit<'_> {
             self.options,
             &mut self.diagnostics,
         )?;
-        self.lower(syntax)?;
+        self.check_and_lower(syntax)?;
         let text = crate::translate::translate(&unit, self.options, &mut self.diagnostics);
         self.dependencies = unit.dependencies;
         self.unless_failed(text)
     }
 
-    fn lowered(&mut self) -> Option<ir::Module> {
+    fn lowered(&mut self) -> Option<(ir::Module, Deferred)> {
         let syntax = self.parsed()?;
-        self.lower(syntax)
+        self.check_and_lower(syntax)
     }
 
-    fn lower(&mut self, syntax: syntax::Syntax) -> Option<ir::Module> {
+    fn check_and_lower(&mut self, syntax: syntax::Syntax) -> Option<(ir::Module, Deferred)> {
         let unit = check::check(&syntax, self.options, &mut self.diagnostics)?;
-        self.lowering.float_environment |= syntax.accesses_float_environment;
-        self.reserved = unit.reserved_registers();
-        self.allocators = lower::Allocators::of(&unit);
+        let accesses_float_environment = syntax.accesses_float_environment;
         drop(syntax);
-        let module = lower::lower(
-            &unit,
-            &self.input.name,
-            self.lowering,
-            &mut self.diagnostics,
-        );
-        self.unless_failed(module)
+        self.lower(&unit, accesses_float_environment)
+    }
+
+    fn lower(
+        &mut self,
+        unit: &typed::Unit,
+        accesses_float_environment: bool,
+    ) -> Option<(ir::Module, Deferred)> {
+        let mut options = self.options.lower;
+        options.float_environment |= accesses_float_environment;
+        self.reserved = unit.reserved_registers();
+        let lowered = lower::lower(unit, &self.input.name, options, &mut self.diagnostics);
+        self.unless_failed(lowered)
     }
 
     fn optimised(&mut self) -> Option<ir::Module> {
-        let module = self.lowered()?;
-        Some(self.optimise(module))
+        let lowered = self.lowered()?;
+        self.optimise(lowered)
     }
 
-    fn optimise(&self, mut module: ir::Module) -> ir::Module {
-        mclosure_jit::optimise(&mut module, &self.options.optimise);
-        lower::fortify_late(&mut module, self.lowering.fortify, &self.allocators);
-        module
+    fn optimise(&mut self, (mut module, deferred): (ir::Module, Deferred)) -> Option<ir::Module> {
+        mclosure_jit::optimise_with(&mut module, &self.options.optimise, |module| {
+            deferred.settle_sizes(module);
+        });
+        deferred.complain(&mut module, &mut self.diagnostics);
+        deferred.fortify(&mut module);
+        self.unless_failed(module)
     }
 
     fn compiled(&mut self, in_memory: bool) -> Option<Object> {

@@ -35,8 +35,9 @@
 //!
 //! What this documentation shows is stable. Items marked `#[doc(hidden)]` are there only for
 //! `cc-ext` and `mscheme`, and may change in any release: the IR's representation (nodes,
-//! terminators, symbols and their tables), `Target`, `CodeSpace`, `CodeOptions`, `optimise_quickly`, inline assembly,
-//! descriptions for debuggers, and the operations `lend`, `save_registers`, `catch` and `stack_guard` of the text form.
+//! terminators, symbols and their tables), `Target`, `CodeSpace`, `CodeOptions`, `optimise_quickly`,
+//! `optimise_with`, inline assembly, descriptions for debuggers, and the operations `lend`, `save_registers`,
+//! `catch` and `stack_guard` of the text form.
 
 #![warn(missing_docs)]
 #![deny(unsafe_code)]
@@ -63,5 +64,5 @@ pub use codegen::{Assembler, AssemblySource, fits_one_pass};
 pub use compile::{compile, compile_with};
 pub use error::Error;
 pub use options::{CodeOptions, Options};
-pub use passes::{Level, OptimiseOptions, optimise, optimise_quickly};
+pub use passes::{Level, OptimiseOptions, optimise, optimise_quickly, optimise_with};
 pub use target::Target;

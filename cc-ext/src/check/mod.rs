@@ -58,7 +58,11 @@ pub(crate) fn check(
 
 /// Does what needs the finished tree.
 fn analyse(mut unit: Unit, diagnostics: &mut Diagnostics) -> Option<Unit> {
-    if diagnostics.warnings.is_requested("unscanned-root") {
+    if diagnostics
+        .warnings
+        .requested()
+        .any(|it| it == "unscanned-root")
+    {
         roots::report_unscanned_roots(&unit, diagnostics);
     }
     roots::narrate_walks(&mut unit, &diagnostics.sources);
@@ -157,8 +161,9 @@ impl<'a> Checker<'a> {
                 names.bind(name, Binding::Enumerator(value, ty), Position::NONE);
             }
         }
+        let lints = Lints::new(diagnostics.warnings.requested().next().is_some());
         Checker {
-            lints: Lints::new(diagnostics.warnings.are_any_requested()),
+            lints,
             syntax,
             options,
             diagnostics,

@@ -13,13 +13,13 @@ pub(crate) use source_map::{Position, SourceMap};
 pub(crate) use warnings::Severity;
 use warnings::Warnings;
 
-use crate::options::WarningOptions;
+use crate::options::{WarningOptions, is_warning};
 
 /// Errors after this many are counted but not shown.
 const MAX_ERRORS_SHOWN: usize = 20;
 /// Repeats are not shown, but must still end a compilation that goes round in circles.
 const MAX_ERRORS_WITH_REPEATS: usize = 1000;
-const MAX_WARNINGS_SHOWN: usize = 100;
+pub(crate) const MAX_WARNINGS_SHOWN: usize = 100;
 
 /// The sink for one translation unit's messages. It owns the unit's source map.
 #[derive(Default)]
@@ -70,6 +70,7 @@ impl Diagnostics {
     }
 
     fn report(&mut self, position: Position, name: &str, is_default: bool, message: &str) {
+        debug_assert!(is_warning(name), "no flag can name the warning {name}");
         match self
             .warnings
             .severity(name, is_default, position, &self.sources)

@@ -102,6 +102,17 @@ impl File {
         (index, (offset - starts[index]) as usize)
     }
 
+    /// The index of the line that goes by this name and number.
+    fn index_of_line(&self, name: &str, line: u32) -> Option<usize> {
+        let named = self.renumberings.iter().filter(|it| it.name == name);
+        let mut indices = named.filter_map(|it| {
+            let index = it.first_index + line.checked_sub(it.line)? as usize;
+            (self.renumbering(index)?.first_index == it.first_index).then_some(index)
+        });
+        let plain = (line as usize).checked_sub(1).filter(|_| self.name == name);
+        indices.next().or(plain)
+    }
+
     fn renumbering(&self, line_index: usize) -> Option<&Renumbering> {
         let count = self
             .renumberings
@@ -211,8 +222,9 @@ impl SourceMap {
 
     /// The first token of a line, for a message from a stage that knows no more than that.
     pub fn line_start(&self, name: &str, line: u32) -> Option<Position> {
-        let file = self.files.iter().find(|file| file.name == name)?;
-        let start = *file.line_starts().get(line.checked_sub(1)? as usize)? as usize;
+        let (file, index) =
+            (self.files.iter()).find_map(|file| Some((file, file.index_of_line(name, line)?)))?;
+        let start = *file.line_starts().get(index)? as usize;
         let indent = file.text[start..]
             .iter()
             .take_while(|b| matches!(b, b' ' | b'\t'))

@@ -75,23 +75,15 @@ impl Warnings {
         self.pragmas.push((position, Pragma::Pop(kept)));
     }
 
-    /// Whether a flag or a pragma turns on any warning at all.
-    pub fn are_any_requested(&self) -> bool {
-        let turns_on = |(_, it): &(_, Pragma)| {
-            matches!(it, Pragma::Set(_, Severity::Warning | Severity::Error))
-        };
-        !self.options.silent
-            && (self.options.is_on.values().any(|&is_on| is_on)
-                || self.pragmas.iter().any(turns_on))
-    }
-
-    /// Whether a flag or a pragma turns on the warning `name`, which is in no group.
-    pub fn is_requested(&self, name: &str) -> bool {
-        let turns_on = |(_, it): &(_, Pragma)| match it {
-            Pragma::Set(named, severity) => named == name && *severity != Severity::Ignored,
-            Pragma::Pop(_) => false,
-        };
-        self.options.is_on.get(name) == Some(&true) || self.pragmas.iter().any(turns_on)
+    /// The warnings and groups that a flag or a pragma turns on, anywhere in the unit.
+    pub fn requested(&self) -> impl Iterator<Item = &str> {
+        let flags = self.options.is_on.iter().filter(|(_, is_on)| **is_on);
+        let pragmas = self.pragmas.iter().filter_map(|(_, pragma)| match pragma {
+            Pragma::Set(name, Severity::Warning | Severity::Error) => Some(name),
+            _ => None,
+        });
+        let names = flags.map(|(name, _)| name).chain(pragmas);
+        names.map(String::as_str).filter(|_| !self.options.silent)
     }
 
     pub(super) fn severity(

@@ -45,7 +45,7 @@ pub(super) fn read(flag: &str, options: &mut Options) -> Result<(), Error> {
         "-nostdinc" => options.uses_standard_directories = false,
         "-w" => options.warnings.silent = true,
         _ if UNSUPPORTED.contains(&flag) => return Err(unsupported(flag)),
-        _ if flag.starts_with("-W") => warning(&flag[2..], options),
+        _ if flag.starts_with("-W") => options.warnings.read(flag).map_err(Error::new)?,
         _ if flag.starts_with("-gno-") => {}
         _ if flag.starts_with("-g") => options.debug_info = !flag.ends_with('0'),
         _ if IGNORED.contains(&flag) => {}
@@ -70,6 +70,7 @@ pub(super) fn finish(switches: &[String], options: &mut Options) -> Result<(), E
     options.gnu89_inline |= options.standard_version < Some(199901);
     options.optimise.interposable &= options.pic;
     options.lower.float_environment = options.rounding_math || options.signalling_nans;
+    options.lower.optimises = options.optimise.level > Level::O0;
     options.lower.debugging = match (options.debug_info, options.optimise.level) {
         (false, _) => Debugging::None,
         (true, Level::O0) => Debugging::Complete,
@@ -98,10 +99,6 @@ fn announcements(options: &Options) -> String {
     let on = |is_so: bool, value: u8| if is_so { value } else { 0 };
     let guard = |guard, value| on(options.lower.guard == Some(guard), value);
     let macros = [
-        (
-            "__CC_EXT_OPTIMIZE__",
-            (options.optimise.level > Level::O0).into(),
-        ),
         ("__SSP__", guard(Guard::Buffers, 1)),
         ("__SSP_ALL__", guard(Guard::Always, 2)),
         ("__SSP_STRONG__", guard(Guard::Exposed, 3)),
@@ -149,33 +146,4 @@ fn standard(name: &str, options: &mut Options) -> Result<(), Error> {
     };
     options.is_strict = !name.starts_with("gnu");
     Ok(())
-}
-
-/// Reads what follows `-W`.
-fn warning(flag: &str, options: &mut Options) {
-    let (is_on, flag) = flag
-        .strip_prefix("no-")
-        .map_or((true, flag), |rest| (false, rest));
-    let warnings = &mut options.warnings;
-    let name = match flag.strip_prefix("error") {
-        Some("") => return warnings.all_are_errors = is_on,
-        Some(rest) => {
-            let name = rest.trim_start_matches(['=', '-']);
-            warnings
-                .is_error
-                .insert(name.trim_end_matches('=').into(), is_on);
-            if !is_on {
-                return;
-            }
-            name
-        }
-        None => flag,
-    };
-    if is_on && flag.ends_with("format=2") {
-        let security = warnings.is_on.entry("format-security".into());
-        security.or_insert(true);
-    }
-    // Otherwise a level only says whether the warning is on.
-    let (name, level) = name.split_once('=').unwrap_or((name, ""));
-    warnings.is_on.insert(name.into(), is_on && level != "0");
 }

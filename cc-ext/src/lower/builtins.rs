@@ -33,6 +33,9 @@ impl<'u> Lowerer<'u, '_> {
             Builtin::Overflow(op) => {
                 return Operand::Scalar(self.checked(op, &words, arguments[0].ty));
             }
+            Builtin::ObjectSize { is_dynamic } => {
+                return Operand::Scalar(self.object_size(words[0], is_dynamic));
+            }
             Builtin::SetJump => return Operand::Scalar(self.set_jump(words[0])),
             Builtin::Trap => return self.never_returns(Terminator::Trap),
             Builtin::Unreachable => return self.never_returns(Terminator::Unreachable),

@@ -79,6 +79,7 @@ impl<'u> Lowerer<'u, '_> {
         }
         let given_chain = call.chain.as_ref().map(|chain| self.scalar(chain));
         self.locate(whole.position);
+        self.mark_complaint(call, whole.position);
         let copy = self.copy_for(call, &arguments, whole.position);
         let (code, chain) = match (direct, pointer) {
             (Some(&ExprKind::Nested(function)), _) => {

@@ -13,6 +13,7 @@ mod calls;
 mod captures;
 mod closures;
 mod debug;
+mod deferred;
 mod expressions;
 mod fortify;
 mod functions;
@@ -40,7 +41,7 @@ use crate::typed::{Call, FunctionId, LabelId, LocalId, Unit};
 use crate::types::{Type, Types};
 use captures::Captures;
 use debug::Describer;
-pub(crate) use fortify::{Allocators, fortify_late};
+pub(crate) use deferred::Deferred;
 use jumps::Guard;
 pub(crate) use lightweight::{INVOCATION_BYTES, LIGHTWEIGHT_PREFIX};
 pub(crate) use signatures::Shapes;
@@ -54,7 +55,7 @@ pub(crate) fn lower(
     main_file: &str,
     options: LowerOptions,
     diagnostics: &mut Diagnostics,
-) -> ir::Module {
+) -> (ir::Module, Deferred) {
     let captures = Captures::of(unit, options);
     let mut symbols = Symbols::new(unit, main_file, options);
     let assembly = assembly::outer_assembly(unit, &mut symbols, diagnostics);
@@ -81,10 +82,10 @@ pub(crate) fn lower(
         symbols.define(symbol, ir::Definition::Function(Box::new(function)));
     }
     let description = describer.map(|it| Box::new(it.finish(&mut symbols, diagnostics)));
-    let mut module = symbols.finish();
+    let (mut module, deferred) = symbols.finish();
     assembly::refuse_lightweight_calls(unit, &module, diagnostics);
     (module.assembly, module.description) = (assembly, description);
-    module
+    (module, deferred)
 }
 
 /// A C value, as the IR holds it.

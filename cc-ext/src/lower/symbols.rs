@@ -5,6 +5,7 @@ use std::collections::VecDeque;
 use mclosure_jit::ir::{self, Linkage, SymbolId};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::deferred::Deferred;
 use super::lightweight::{self, FILE_SCOPE_TAG};
 use super::signatures::Shapes;
 use crate::diagnostics::Diagnostics;
@@ -45,6 +46,7 @@ pub(super) struct Symbols<'u> {
     /// The bytes of data so far that the object file has to hold.
     stored: u64,
     pub shapes: Shapes,
+    pub deferred: Deferred,
 }
 
 impl<'u> Symbols<'u> {
@@ -65,6 +67,7 @@ impl<'u> Symbols<'u> {
             pack_indices: FxHashMap::default(),
             stored: 0,
             shapes: Shapes::default(),
+            deferred: Deferred::new(unit),
         };
         symbols.location(main_file, 0);
         let all = || unit.globals.iter().zip((0..).map(GlobalId));
@@ -131,8 +134,8 @@ impl<'u> Symbols<'u> {
         self.module.symbols[symbol].definition = definition;
     }
 
-    pub fn finish(self) -> ir::Module {
-        self.module
+    pub fn finish(self) -> (ir::Module, Deferred) {
+        (self.module, self.deferred)
     }
 
     /// An object, or the code of a file-scope function.
@@ -239,6 +242,12 @@ impl<'u> Symbols<'u> {
         let symbol = self.module.declare(name);
         self.libraries.insert(name.into(), symbol);
         symbol
+    }
+
+    /// A symbol that is never defined, for [`super::deferred`] to know a node by.
+    pub fn mark(&mut self) -> SymbolId {
+        let name = format!(".Lmark{}", self.module.symbols.len());
+        self.module.declare(name)
     }
 
     /// The code of a function's L-closures, by their numbers.

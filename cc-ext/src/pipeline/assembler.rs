@@ -6,6 +6,7 @@ use std::path::Path;
 use mclosure_jit::AssemblySource;
 use mclosure_jit::ir::Location;
 
+use crate::diagnostics::MAX_WARNINGS_SHOWN;
 use crate::error::Error;
 use crate::options::Options;
 use crate::toolchain;
@@ -26,9 +27,13 @@ pub(super) fn assemble(
 ) -> Option<Vec<u8>> {
     let mut printed = String::new();
     let outcome = run(&source.text, options, &mut printed);
-    *messages = printed
-        .lines()
-        .filter_map(|it| message(it, source))
+    // Finding a line takes time, so those that could not be shown are dropped.
+    *messages = [&[" Warning: ", " warning: "], &[" Error: ", " error: "]]
+        .into_iter()
+        .flat_map(|kinds| {
+            let found = printed.lines().filter_map(|it| message(it, kinds, source));
+            found.take(MAX_WARNINGS_SHOWN + 1)
+        })
         .collect();
     if let Err(error) = &outcome
         && !messages.iter().any(|it| it.is_error)
@@ -64,9 +69,10 @@ fn run(text: &str, options: &Options, printed: &mut String) -> Result<Vec<u8>, E
 }
 
 /// Reads `FILE:LINE: Error: TEXT` and its kin.
-fn message(line: &str, source: &AssemblySource) -> Option<Message> {
-    let mut kinds = [" Error: ", " error: ", " Warning: ", " warning: "].into_iter();
-    let (kind, (place, text)) = kinds.find_map(|kind| Some((kind, line.split_once(kind)?)))?;
+fn message(line: &str, kinds: &[&str; 2], source: &AssemblySource) -> Option<Message> {
+    let (kind, (place, text)) = kinds
+        .iter()
+        .find_map(|kind| Some((kind, line.split_once(kind)?)))?;
     let number = place
         .split_once("asm.s:")
         .and_then(|(_, rest)| rest.split(':').next());

@@ -12,7 +12,7 @@ use crate::check::{self, Export, Wanted};
 use crate::error::Error;
 use crate::input::Input;
 use crate::interface::{self, Interface, Meaning, NAMES_FILE, Request, TypeId};
-use crate::lower::{self, Shapes};
+use crate::lower::Shapes;
 use crate::options::Options;
 use crate::preprocess::{self, Token, print};
 use crate::syntax;
@@ -48,7 +48,8 @@ pub(crate) fn to_interface(request: &Request, options: &Options) -> Result<Inter
 impl Unit<'_> {
     fn interface(&mut self, request: &Request) -> Option<Interface> {
         let arena = Bump::new();
-        let source = self.preprocess(&arena);
+        let mut source = self.preprocess(&arena);
+        source.mark_fortified(&self.diagnostics.sources);
         self.unless_failed(())?;
         let text = match request.keeps_text {
             true => print::tokens(&source, &self.diagnostics.sources, true),
@@ -86,10 +87,8 @@ impl Unit<'_> {
         let diagnostics = &mut self.diagnostics;
         let (unit, exports, marks) =
             check::exports(&syntax, self.options, diagnostics, &wanted, request.mark)?;
-        self.lowering.float_environment |= syntax.accesses_float_environment;
-        self.reserved = unit.reserved_registers();
-        let module = lower::lower(&unit, &self.input.name, self.lowering, diagnostics);
-        let module = self.optimise(self.unless_failed(module)?);
+        let lowered = self.lower(&unit, syntax.accesses_float_environment)?;
+        let module = self.optimise(lowered)?;
 
         let mut describer = Describer {
             types: &unit.types,

@@ -31,7 +31,10 @@ impl<'a> Preprocessor<'a, '_> {
         }
         let mut line = self.lexer().rest_of_line();
         match name.text {
-            "define" => self.define(name, line),
+            "define" => {
+                self.heed_for_fortification(&mut line)?;
+                self.define(name, line);
+            }
             "undef" => {
                 if let Some(undefined) = self.macro_name(name, &line)
                     && let Some(definition) = self.macros.remove(undefined.text)

@@ -3,6 +3,8 @@
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
+use rustc_hash::FxHashSet;
+
 use super::token::{Kind, Token, parenthesised, spell};
 use super::{Dependency, Fatal, Preprocessor};
 use crate::limits;
@@ -118,7 +120,7 @@ impl<'a> Preprocessor<'a, '_> {
             spelling,
             ..Request::default()
         };
-        let mut seen = Vec::new();
+        let mut seen = FxHashSet::default();
         while let Some(&name) = rest.split_off_first() {
             let has_vendor = matches!(rest, [a, b, _, ..] if (a.text, b.text) == (":", ":"));
             rest = &rest[if has_vendor { 3 } else { 0 }..];
@@ -127,7 +129,7 @@ impl<'a> Preprocessor<'a, '_> {
                 let message = format!("expected a new parameter before '{}'", name.text);
                 return Err(self.fatal(name.position, message));
             }
-            seen.push(word);
+            seen.insert(word);
             match (word, parenthesised(&mut rest)) {
                 ("limit", Some(tokens)) => {
                     let limit = self.value_of(name, tokens)?.ok_or(Fatal)?;

@@ -44,7 +44,6 @@ fn embedded_header(name: &Path) -> Option<&'static str> {
         "stddef.h",
         "stdint.h",
         "stdnoreturn.h",
-        "sys/select.h",
         "tgmath.h",
         "unwind.h",
         "x86intrin.h"
@@ -104,7 +103,7 @@ impl OpenFile<'_> {
         self.source.path.display().to_string()
     }
 
-    fn directory(&self) -> &Path {
+    pub fn directory(&self) -> &Path {
         self.source.path.parent().unwrap_or(Path::new(""))
     }
 

@@ -8,6 +8,7 @@ mod condition;
 mod directives;
 mod embed;
 mod expand;
+mod fortify;
 mod include;
 mod lexer;
 pub(crate) mod literal;
@@ -28,6 +29,7 @@ use crate::input::Input;
 use crate::limits;
 use crate::options::Options;
 use directives::Conditional;
+use fortify::Fortification;
 pub(crate) use include::EMBEDDED_DIRECTORY;
 use include::{Headers, OpenFile};
 pub(crate) use lexer::Lexer;
@@ -42,17 +44,10 @@ pub(crate) struct Preprocessed<'a> {
     pub dependencies: Vec<Dependency>,
     macros: FxHashMap<&'a str, Rc<Macro<'a>>>,
     undefined: FxHashMap<&'a str, Rc<Macro<'a>>>,
+    fortification: Option<Fortification>,
 }
 
 impl Preprocessed<'_> {
-    /// The value that a macro ends up with, if it is one small number.
-    pub fn number(&self, name: &str) -> Option<u8> {
-        match &self.macros.get(name)?.body[..] {
-            [only] => only.token.text.parse().ok(),
-            _ => None,
-        }
-    }
-
     pub fn macro_names(&self) -> impl Iterator<Item = &str> {
         self.macros.keys().chain(self.undefined.keys()).copied()
     }
@@ -138,6 +133,7 @@ struct Preprocessor<'a, 'd> {
     expansion: expand::State<'a>,
     /// The next value of `__COUNTER__`.
     counter: u64,
+    fortification: Option<Fortification>,
     output: Vec<Token<'a>>,
 }
 
@@ -162,6 +158,7 @@ pub(crate) fn preprocess<'a>(
         saved_macros: FxHashMap::default(),
         expansion: expand::State::default(),
         counter: 0,
+        fortification: None,
         output: Vec::new(),
     };
     if let Err(Fatal) = preprocessor.unit(input) {
@@ -172,6 +169,7 @@ pub(crate) fn preprocess<'a>(
         dependencies: preprocessor.headers.dependencies,
         macros: preprocessor.macros,
         undefined: preprocessor.undefined,
+        fortification: preprocessor.fortification,
     }
 }
 

@@ -18,6 +18,7 @@ pub(crate) fn tokens(unit: &Preprocessed, sources: &SourceMap, has_markers: bool
         out: Vec::new(),
         file: "",
         line: 0,
+        is_system: false,
     };
     // Tools take the first marker for the name of the main file.
     let is_main = |token: &&Token| {
@@ -71,10 +72,15 @@ struct Printer<'s> {
     /// Where a reader of the output believes itself to be.
     file: &'s str,
     line: u32,
+    is_system: bool,
 }
 
 impl Printer<'_> {
     fn token(&mut self, token: &Token, previous: Option<&Token>) {
+        // Warnings spare what the system's macros spell, wherever they are used.
+        if self.has_markers && self.sources.in_system_header(token.position) != self.is_system {
+            self.mark(token.position, 0, "");
+        }
         if token.starts_line || self.is_at_line_start() {
             let column = self.go_to(token.position);
             // A `#` in the first column would be read as a directive.
@@ -123,12 +129,8 @@ impl Printer<'_> {
         self.end_line();
         if let Some(at) = self.sources.location(position).filter(|_| self.has_markers) {
             (self.file, self.line) = (at.file, at.line.saturating_add(lines_on));
-            let file_start = self
-                .sources
-                .file_of(position)
-                .map(|file| self.sources.start(file));
-            let is_system = file_start.is_some_and(|start| self.sources.in_system_header(start));
-            let system = if is_system { " 3" } else { "" };
+            self.is_system = self.sources.in_system_header(position);
+            let system = if self.is_system { " 3" } else { "" };
             let marker = format!("# {} \"{}\"{flag}{system}\n", self.line, escaped(at.file));
             self.out.extend(marker.bytes());
         }

@@ -31,7 +31,7 @@
 //! | `_Static_assert(e)` | `_Static_assert(e, "")` |
 //! | `__thread`, `__inline__`, digraphs, ... | their standard spellings |
 //! | `__extension__`, a stray `;`, attributes on labels | nothing |
-//! | `#pragma pack`, `weak`, `GCC visibility` | [`Syntax::packing`], [`Syntax::weak`], [`Syntax::visibility`] |
+//! | `#pragma pack`, `weak`, `GCC visibility`, `cc_ext fortify` | [`Syntax::packing`], [`Syntax::weak`], [`Syntax::symbol_pragmas`] |
 //!
 //! lang-c's own habits: `Declarator::derived` lists the pointers and then the suffixes, each from
 //! left to right; `f()` is a `KRFunction` without names, but an abstract `()` is a `Function`
@@ -95,7 +95,15 @@ struct Tables {
     /// The tokens that say more than lang-c sees: `typeof_unqual`, and the `(` of `(...)`.
     variants: FxHashSet<u32>,
     packings: FxHashMap<u32, u32>,
-    visibilities: FxHashMap<u32, Visibility>,
+    symbol_pragmas: FxHashMap<u32, SymbolPragmas>,
+}
+
+/// What the pragmas in effect ask of the symbols that a declaration names.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(crate) struct SymbolPragmas {
+    pub visibility: Option<Visibility>,
+    /// The level of `_FORTIFY_SOURCE`, in the C library's headers.
+    pub fortify: u8,
 }
 
 /// A type specifier that lang-c lacks.
@@ -254,10 +262,10 @@ impl Syntax {
         self.tables.packings.get(&self.token(offset)).copied()
     }
 
-    /// What `#pragma GCC visibility` asks of the declaration or definition whose
-    /// first specifier is at `offset`.
-    pub fn visibility(&self, offset: usize) -> Option<Visibility> {
-        self.tables.visibilities.get(&self.token(offset)).copied()
+    /// For the declaration or definition whose first specifier is at `offset`.
+    pub fn symbol_pragmas(&self, offset: usize) -> SymbolPragmas {
+        let asked = self.tables.symbol_pragmas.get(&self.token(offset));
+        asked.copied().unwrap_or_default()
     }
 
     fn token(&self, offset: usize) -> u32 {

@@ -1,9 +1,9 @@
-//! The pragmas that affect layout, symbols, arithmetic and warnings. One that would change the
-//! program in another way is refused; the rest are ignored, as the standard asks.
+//! The pragmas that affect layout, symbols, checks, arithmetic and warnings. One that would change
+//! the program in another way is refused; the rest are ignored, as the standard asks.
 
 use mclosure_jit::ir::Visibility;
 
-use super::WeakPragma;
+use super::{SymbolPragmas, WeakPragma};
 use crate::diagnostics::{Diagnostics, Position, Severity};
 use crate::options::{essential_option, visibility};
 use crate::preprocess::{Lexer, Token};
@@ -12,7 +12,7 @@ use crate::preprocess::{Lexer, Token};
 #[derive(Clone, Copy, Default)]
 pub(super) struct State {
     pub packing: Option<u32>,
-    pub visibility: Option<Visibility>,
+    pub symbols: SymbolPragmas,
 }
 
 #[derive(Default)]
@@ -59,7 +59,10 @@ impl Pragmas {
             }
             ["GCC", "visibility", "pop"] => self.visibilities.pop().map(drop),
             ["GCC", "diagnostic", ref rest @ ..] => diagnostic(rest, position, diagnostics),
-            ["weak" | "pack", ..] | ["GCC", "visibility", ..] => None,
+            ["cc_ext", "fortify", level @ ("0" | "1" | "2" | "3")] => {
+                level.parse().ok().map(|it| state.symbols.fortify = it)
+            }
+            ["weak" | "pack" | "cc_ext", ..] | ["GCC", "visibility", ..] => None,
             ["STDC", "FENV_ACCESS", "ON"] => return self.accesses_float_environment = true,
             ["GCC", "optimize", ref rest @ ..] => {
                 let mut options = rest.iter().map(|word| word.trim_matches('"'));
@@ -82,7 +85,7 @@ impl Pragmas {
             let message = format!("'#pragma {}' is malformed, and is ignored", pragma.text);
             diagnostics.warning(position, "pragmas", message);
         }
-        state.visibility = self.visibilities.last().copied();
+        state.symbols.visibility = self.visibilities.last().copied();
         self.states.push((index, state));
     }
 

@@ -174,6 +174,11 @@ pub(crate) enum Builtin {
     Expect {
         likely: bool,
     },
+    /// (pointer without side effects): the most bytes that lie after it in its object, or the largest
+    /// `size_t`. The optimiser may find the object. Unless `is_dynamic`, the result is a constant.
+    ObjectSize {
+        is_dynamic: bool,
+    },
     Trap,
     Unreachable,
     /// (any number of scalars): does nothing, but may seem to read and write memory.

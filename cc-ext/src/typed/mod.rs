@@ -7,6 +7,7 @@
 
 mod expr;
 mod names;
+mod room;
 mod stmt;
 mod walk;
 
@@ -15,6 +16,7 @@ pub(crate) use expr::{
     OverflowOp, UnaryOp,
 };
 pub(crate) use names::{Declared, Head};
+pub(crate) use room::Variables;
 pub(crate) use stmt::{
     Block, Case, Declaration, Initializer, InitializerItem, Loop, Stmt, StmtKind, Switch,
 };
@@ -185,6 +187,16 @@ pub(crate) struct SymbolAttributes {
     pub guarded: Option<bool>,
     /// `alloc_size`: the arguments whose product is the size of what the function returns.
     pub size_factors: Vec<usize>,
+    /// The level of `_FORTIFY_SOURCE` under which the C library declared it, or 0.
+    pub fortify: u8,
+    pub complaint: Option<Complaint>,
+}
+
+/// The attribute `error` or `warning`: what to say of a call that optimisation does not remove.
+#[derive(Clone, Debug)]
+pub(crate) struct Complaint {
+    pub is_error: bool,
+    pub text: String,
 }
 
 /// The initial contents of a global.

@@ -88,12 +88,27 @@ pub(crate) enum FloatKind {
 }
 
 impl FloatKind {
-    pub(super) const ALL: [FloatKind; 8] = {
+    pub const ALL: [FloatKind; 8] = {
         use FloatKind::*;
         [
             Float32x, Float64x, Float, Double, LongDouble, Float32, Float64, Float128,
         ]
     };
+
+    /// What ends the names of the C library's functions for this type.
+    pub fn library_suffix(self) -> &'static str {
+        use FloatKind::*;
+        match self {
+            Double => "",
+            Float => "f",
+            LongDouble => "l",
+            Float32 => "f32",
+            Float64 => "f64",
+            Float128 => "f128",
+            Float32x => "f32x",
+            Float64x => "f64x",
+        }
+    }
 
     pub fn format(self, target: Target) -> FloatFormat {
         use FloatKind::*;

@@ -3,7 +3,7 @@
 //! The mark is `// error: TEXT` or `// warning: TEXT`, where TEXT is part of the message. A message
 //! without a mark fails the test too. A file with an `.err` beside it must print exactly that.
 
-use crate::harness::{CC_EXT, Case, Project, compare, each_case, text};
+use crate::harness::{CC_EXT, Case, Project, compare, each_case, has_tool, text};
 
 const SEVERITIES: [&str; 2] = ["error: ", "warning: "];
 
@@ -114,6 +114,51 @@ fn each_warning_obeys_its_flags_and_pragmas_and_spares_system_headers() {
     );
     assert_eq!(messages("lib/wall.c -Wall -Werror -include ignored.h"), "");
     assert_eq!(messages("a.c -isystem lib -Wall -Werror"), "");
+}
+
+#[test]
+fn warning_flags_are_known_as_gcc_knows_them() {
+    let project = Project::new(&[("a.c", "int x;")]);
+    project.run(
+        "cc-ext -c a.c -W -Wshadow=local -Wvla -Wc++-compat -Weffc++ -Wlarger-than-99 -Wno-bogus \
+         -Werror=format=2 -Werror-implicit-function-declaration -Wanalyzer-double-free",
+    );
+    for flag in [
+        "-Wbogus",
+        "-Wshorten-64-to-32",
+        "-Werror=unused-varaible",
+        "-Werror=",
+    ] {
+        let complaint = format!("unknown flag '{flag}'");
+        project.fails(&format!("cc-ext -c a.c {flag}"), &complaint);
+    }
+    if has_tool("gcc") {
+        project.run("cc-ext -c a.c $(gcc --completion=-W | grep -v '[,=]$')");
+    }
+}
+
+#[test]
+fn preprocessed_text_remembers_what_the_system_spelled() {
+    let project = Project::new(&[
+        ("lib/macro.h", "#define NARROW char c = 300;\n"),
+        ("own.h", "#pragma GCC system_header\nchar d = 300;\n"),
+        (
+            "a.c",
+            "#include <macro.h>\n#include \"own.h\"\nNARROW char e = 300;\n",
+        ),
+    ]);
+    let messages = project.run("cc-ext -isystem lib -E a.c -o a.i; cc-ext -c a.i 2>&1");
+    assert_eq!(messages.matches("[-Woverflow]").count(), 1, "{messages}");
+    assert!(messages.starts_with("a.c:3:"), "{messages}");
+}
+
+#[test]
+fn the_assemblers_messages_find_their_lines_in_preprocessed_text() {
+    let source = "#include <stddef.h>\nvoid f(void) {\n  __asm__(\"bogus\");\n}\n";
+    Project::new(&[("a.c", source)]).fails(
+        "cc-ext -E a.c -o a.i; cc-ext -c a.i",
+        "a.c:3:3: error: in 'asm'",
+    );
 }
 
 #[test]

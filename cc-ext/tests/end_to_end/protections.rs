@@ -5,6 +5,8 @@ use mclosure_jit::Target;
 use crate::harness::{Project, Tools, each_target};
 
 const OVERRUNS: &str = include_str!("../../../tests/protections/overruns.c");
+const OBJECT_SIZES: &str = include_str!("../../../tests/protections/object_sizes.c");
+const EXPECT: &str = include_str!("../../../tests/c/expect.h");
 const BRANCHES: &str = include_str!("../../../tests/protections/branches.c");
 const CLASH: &str = include_str!("../../../tests/protections/clash.c");
 
@@ -84,14 +86,54 @@ fn fortified_calls_stop_short_of_an_overrun() {
 }
 
 #[test]
-fn a_file_that_is_preprocessed_first_is_fortified_too() {
-    let script = "cc-ext -O2 -D_FORTIFY_SOURCE=2 -E a.c -o a.i; cc-ext -O2 a.i
-        ulimit -c 0; ./a.out string 8; ./a.out string 10 2>&1 || echo status $?";
-    let output = Project::new(&[("a.c", OVERRUNS)]).run(script);
-    assert!(
-        output.contains("buffer overflow detected") && output.ends_with("status 134\n"),
-        "{output}"
-    );
+fn fortification_outlasts_preprocessing() {
+    let headers = "#include <stdio.h>\n#undef _FORTIFY_SOURCE\n#include \"a.c\"\n";
+    let project = Project::new(&[("a.c", OVERRUNS), ("undefines.c", headers)]);
+    let fortified = "cc-ext -O2 -D_FORTIFY_SOURCE=2";
+    for build in [
+        format!("{fortified} -E a.c -o a.i; cc-ext -O2 a.i"),
+        format!("{fortified} -E -P a.c -o a.i; cc-ext -O2 a.i"),
+        format!("{fortified} -E -P a.c | cc-ext -E -P - | cc-ext -O2 -x c -"),
+        format!("{fortified} undefines.c"),
+        format!("{fortified} -isystem /usr/include/$(cc-ext -dumpmachine) a.c"),
+        "cc-ext -O2 '-D_FORTIFY_SOURCE=(LEVEL)' -DLEVEL=2 a.c".into(),
+    ] {
+        project.run(&build);
+        for case in ["string", "inlined", "member", "descriptor"] {
+            let script =
+                format!("ulimit -c 0; ./a.out {case} 8; ./a.out {case} 10 2>&1 || echo $?");
+            let output = project.run(&script);
+            let is_stopped = output.contains(" ***") && output.ends_with("134\n");
+            assert!(is_stopped, "{build}, {case}: {output}");
+        }
+    }
+}
+
+#[test]
+fn fortification_leaves_alone_what_is_not_the_librarys() {
+    let project = Project::new(&[
+        ("a.lds", "#include <limits.h>\nsize = INT_MAX;\n"),
+        (
+            "a.c",
+            "#include <string.h>\nint poll(char *, long, int);
+             int f(void) { char b[2]; return poll(b, 9, 0); }",
+        ),
+    ]);
+    let cc = "cc-ext -O2 -D_FORTIFY_SOURCE=2";
+    let script = project.run(&format!("{cc} -E -P -x c a.lds"));
+    assert_eq!(script, "size = 0x7fffffff;\n");
+    assert_eq!(project.run(&format!("{cc} -c a.c; nm -uj a.o")), "poll\n");
+}
+
+#[test]
+fn inlining_brings_the_sizes_of_objects_to_light() {
+    each_target(|Tools { cc, run, .. }| {
+        let project = Project::new(&[("a.c", OBJECT_SIZES), ("expect.h", EXPECT)]);
+        for flags in ["-O1", "-O2 -g"] {
+            let script = format!("{cc} {flags} --verify-ir a.c; {run} ./a.out");
+            assert_eq!(project.run(&script), "");
+        }
+    });
 }
 
 /// On aarch64 glibc's guards are 64 KiB, and compilers count on that.

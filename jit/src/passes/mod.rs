@@ -164,6 +164,16 @@ impl From<Level> for OptimiseOptions {
 /// # Panics
 /// It may, if the module does not pass [`verify`].
 pub fn optimise(module: &mut Module, options: &OptimiseOptions) {
+    optimise_with(module, options, |_| {});
+}
+
+/// Like [`optimise`], and lets the front end change the module once inlining is over.
+#[doc(hidden)]
+pub fn optimise_with(
+    module: &mut Module,
+    options: &OptimiseOptions,
+    after_inlining: impl FnOnce(&mut Module),
+) {
     if options.verify
         && let Err(error) = verify(module)
     {
@@ -194,6 +204,7 @@ pub fn optimise(module: &mut Module, options: &OptimiseOptions) {
         });
     }
     symbols::drop_unneeded(module);
+    after_inlining(module);
     if options.level == Level::O0 {
         return;
     }

@@ -35,18 +35,6 @@ pub(super) enum Float {
 }
 
 pub(super) fn recognize(name: &str) -> Option<Float> {
-    use FloatKind as K;
-    let suffixes = [
-        ("", K::Double),
-        ("f", K::Float),
-        ("l", K::LongDouble),
-        ("q", K::Float128),
-        ("f32", K::Float32),
-        ("f64", K::Float64),
-        ("f128", K::Float128),
-        ("f32x", K::Float32x),
-        ("f64x", K::Float64x),
-    ];
     Some(match name {
         "isinf_sign" => Float::Is(Class::SignedInfinite),
         "isfinite" => Float::Is(Class::Finite),
@@ -60,8 +48,8 @@ pub(super) fn recognize(name: &str) -> Option<Float> {
         "isunordered" => Float::Unordered,
         "complex" => Float::MakeComplex,
         _ => {
-            return suffixes
-                .into_iter()
+            let suffixes = FloatKind::ALL.map(|kind| (kind.library_suffix(), kind));
+            return (suffixes.into_iter().chain([("q", FloatKind::Float128)]))
                 .find_map(|(suffix, kind)| recognize_typed(name.strip_suffix(suffix)?, kind));
         }
     })
@@ -213,21 +201,8 @@ impl<'a> Checker<'a> {
     fn nan(&mut self, call: Invocation<'a>, ty: Type, signalling: bool) -> Checked<Expr> {
         let any_pointer = self.any_pointer();
         let [text] = self.operands_as(call, [any_pointer])?;
-        let payload =
-            self.evaluate_string(&text)
-                .and_then(|text| match std::str::from_utf8(text).ok()? {
-                    "" => Some(0),
-                    text if text.starts_with("0x") || text.starts_with("0X") => {
-                        u128::from_str_radix(&text[2..], 16).ok()
-                    }
-                    text => {
-                        u128::from_str_radix(text, if text.starts_with('0') { 8 } else { 10 }).ok()
-                    }
-                });
-        Ok(match payload {
-            Some(payload) => {
-                self.float_constant(ty, |format| real::nan(format, payload, signalling))
-            }
+        Ok(match self.fold_nan(&text, ty, signalling) {
+            Some(nan) => nan,
             None => self.call_runtime(call.name.trim_start_matches("__builtin_"), vec![text], ty),
         })
     }

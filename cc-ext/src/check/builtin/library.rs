@@ -114,11 +114,7 @@ const FUNCTIONS: &[(&str, Ty, &[Ty])] = &[
 
 /// For each name, its row in the table and what `Real` stands for.
 static BY_NAME: LazyLock<FxHashMap<String, (usize, FloatKind)>> = LazyLock::new(|| {
-    let precisions = [
-        ("", FloatKind::Double),
-        ("f", FloatKind::Float),
-        ("l", FloatKind::LongDouble),
-    ];
+    let precisions = [FloatKind::Double, FloatKind::Float, FloatKind::LongDouble];
     let mut by_name = FxHashMap::default();
     for (row, (names, _, parameters)) in FUNCTIONS.iter().enumerate() {
         let forms = if matches!(parameters.first(), Some(Real | Complex)) {
@@ -130,7 +126,7 @@ static BY_NAME: LazyLock<FxHashMap<String, (usize, FloatKind)>> = LazyLock::new(
             by_name.extend(
                 precisions[..forms]
                     .iter()
-                    .map(|&(suffix, real)| (format!("{name}{suffix}"), (row, real))),
+                    .map(|&real| ([name, real.library_suffix()].concat(), (row, real))),
             );
         }
     }

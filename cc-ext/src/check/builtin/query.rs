@@ -1,9 +1,11 @@
 //! Builtins that ask the compiler a question. They evaluate no operand but the one they choose.
 
+use mclosure_jit::Level;
+
 use super::Invocation;
-use crate::check::nodes::is_constant;
-use crate::check::{Checked, Checker};
-use crate::typed::{Expr, ExprKind};
+use crate::check::nodes::{has_side_effects, is_constant};
+use crate::check::{Checked, Checker, Constancy};
+use crate::typed::{Builtin, Expr, ExprKind, Variables};
 use crate::types::{Kind, RecordKind, Type};
 
 #[derive(Clone, Copy)]
@@ -11,7 +13,7 @@ pub(super) enum Query {
     IsConstant,
     Choose,
     ClassifyType,
-    ObjectSize,
+    ObjectSize { is_dynamic: bool },
     File,
     Function,
     Line,
@@ -22,7 +24,8 @@ pub(super) fn recognize(name: &str) -> Option<Query> {
         "constant_p" => Query::IsConstant,
         "choose_expr" => Query::Choose,
         "classify_type" => Query::ClassifyType,
-        "object_size" | "dynamic_object_size" => Query::ObjectSize,
+        "object_size" => Query::ObjectSize { is_dynamic: false },
+        "dynamic_object_size" => Query::ObjectSize { is_dynamic: true },
         "FILE" => Query::File,
         "FUNCTION" => Query::Function,
         "LINE" => Query::Line,
@@ -48,13 +51,7 @@ impl<'a> Checker<'a> {
                 let [value] = self.operands(call)?;
                 Ok(self.int(self.type_class(value.ty), Type::INT))
             }
-            Query::ObjectSize => {
-                // "Unknown" is always a right answer: no upper bound, or a lower bound of zero.
-                let any_pointer = self.any_pointer();
-                let [_, kind] = self.operands_as(call, [any_pointer, Type::INT])?;
-                let wants_lower_bound = self.constant_operand(call, 1, &kind)? & 2 != 0;
-                Ok(self.size(if wants_lower_bound { 0 } else { u64::MAX }))
-            }
+            Query::ObjectSize { is_dynamic } => self.object_size(call, is_dynamic),
             Query::File | Query::Function | Query::Line => {
                 let [] = self.written(call)?;
                 let (file, line) = self
@@ -72,6 +69,39 @@ impl<'a> Checker<'a> {
                 self.value(answer)
             }
         }
+    }
+
+    /// "Unknown" is always a right answer: no upper bound, or a lower bound of zero.
+    fn object_size(&mut self, call: Invocation<'a>, is_dynamic: bool) -> Checked<Expr> {
+        let any_pointer = self.any_pointer();
+        let [pointer, kind] = self.operands_as(call, [any_pointer, Type::INT])?;
+        let kind @ 0..=3 = self.constant_operand(call, 1, &kind)? else {
+            return self.fail(format!("argument 2 of '{}' must be from 0 to 3", call.name));
+        };
+        let (by_member, wants_lower_bound) = (kind & 1 != 0, kind & 2 != 0);
+        let variables = Variables {
+            types: &self.types,
+            locals: &self.locals,
+            globals: &self.globals,
+        };
+        let room = variables.room_at(&pointer, by_member);
+        if wants_lower_bound {
+            // Behind a pointer of unknown origin there may be less than a whole member.
+            let whole = variables.room_at(&pointer, false);
+            return Ok(self.size(room.min(whole).unwrap_or(0)));
+        }
+        let can_wait = self.options.optimise.level > Level::O0
+            && self.constancy == Constancy::Free
+            && self.frame.function.is_some()
+            && !has_side_effects(&pointer);
+        Ok(match room {
+            None if can_wait => self.builtin_node(
+                Builtin::ObjectSize { is_dynamic },
+                vec![pointer],
+                Type::ULONG,
+            ),
+            _ => self.size(room.unwrap_or(u64::MAX)),
+        })
     }
 
     /// A number, a string literal, or a character of one.

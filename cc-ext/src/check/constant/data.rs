@@ -3,7 +3,7 @@
 use super::evaluate::Value;
 use crate::check::{Checked, Checker};
 use crate::limits;
-use crate::typed::{Data, Expr, ExprKind, Initializer, Relocation};
+use crate::typed::{Data, Expr, ExprKind, Initializer, Node, Relocation};
 use crate::types::BitField;
 
 impl Checker<'_> {
@@ -76,7 +76,7 @@ impl Checker<'_> {
                 0
             }
             _ if bits.is_none() => return self.write_aggregate(data, offset, value),
-            _ => return self.fail("initializer element is not constant"),
+            _ => return self.not_constant(value),
         };
         match bits {
             Some(bits) => write_bits(span(data, offset, bits.bytes.into()), bits, number),
@@ -106,7 +106,24 @@ impl Checker<'_> {
             }
             _ => {}
         }
-        self.fail("initializer element is not constant")
+        self.not_constant(value)
+    }
+
+    /// GCC folds more calls of the library than are folded here, so the message names such a call.
+    fn not_constant(&mut self, value: &Expr) -> Checked<()> {
+        let mut reason = String::new();
+        Node::Expr(value).walk(&mut |node| {
+            if let Node::Expr(Expr {
+                kind: ExprKind::Call(call),
+                ..
+            }) = node
+                && let Some(callee) = call.callee.addressed_global()
+            {
+                let name = &self.globals[callee].name;
+                reason = format!(": this call of '{name}' can be made only at run time");
+            }
+        });
+        self.fail(format!("initializer element is not constant{reason}"))
     }
 }
 

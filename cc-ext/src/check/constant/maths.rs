@@ -1,15 +1,15 @@
 //! Calls of the maths library with constant arguments, which GCC allows in static initialisers.
 //!
 //! The functions whose results are exact are worked out in binary128, and so serve every type. The
-//! others are those of this machine's C library, and serve `float` and `double`.
+//! others are those of this machine's C library, and serve the formats of `float` and `double`.
 
 use rustc_apfloat::ieee::Quad;
-use rustc_apfloat::{Float, Round};
+use rustc_apfloat::{Float, Round, Status, StatusAnd};
 
 use super::real;
 use crate::check::Checker;
 use crate::typed::{Expr, ExprKind};
-use crate::types::{FloatFormat, FloatKind, Type};
+use crate::types::{FloatFormat, FloatKind, Kind, Type};
 
 macro_rules! host_functions {
     ($($name:ident($($parameter:ident),*))*) => {
@@ -35,6 +35,7 @@ host_functions! {
 
 fn exactly(name: &str, format: FloatFormat, arguments: &[Quad]) -> Option<Quad> {
     let whole = |x: Quad, direction| x.round_to_integral(direction).value;
+    let inexact = |operation: &dyn Fn(Round) -> StatusAnd<Quad>| round_once(format, operation);
     Some(match (name, arguments) {
         ("ceil", &[x]) => whole(x, Round::TowardPositive),
         ("floor", &[x]) => whole(x, Round::TowardNegative),
@@ -49,10 +50,11 @@ fn exactly(name: &str, format: FloatFormat, arguments: &[Quad]) -> Option<Quad> 
         ("copysign", &[x, y]) => x.copy_sign(y),
         ("fmax", &[x, y]) => x.max(y),
         ("fmin", &[x, y]) => x.min(y),
-        ("fdim", &[x, y]) => (x - y).value.max(Quad::ZERO),
+        ("fdim", &[x, y]) if x.is_nan() || y.is_nan() => (x - y).value,
+        ("fdim", &[x, y]) => inexact(&|round| x.sub_r(y, round)).max(Quad::ZERO),
         ("fmod", &[x, y]) => x.c_fmod(y).value,
         ("remainder", &[x, y]) => x.ieee_rem(y).value,
-        ("fma", &[x, y, z]) => x.mul_add(y, z).value,
+        ("fma", &[x, y, z]) => inexact(&|round| x.mul_add_r(y, z, round)),
         ("ldexp" | "scalbn" | "scalbln", &[x, n]) => x.scalbn(n.to_i128(32).value as i32),
         ("nextafter" | "nexttoward", &[x, y]) if x == y => y,
         ("nextafter" | "nexttoward", &[x, y]) if !x.is_nan() && !y.is_nan() => {
@@ -60,38 +62,95 @@ fn exactly(name: &str, format: FloatFormat, arguments: &[Quad]) -> Option<Quad> 
             let next = real::neighbour(format, own, x < y);
             Quad::from_bits(real::convert(format, FloatFormat::Quad, next))
         }
-        ("sqrt", &[x]) if !x.is_negative() => square_root(x),
+        ("sqrt", &[x]) if !x.is_negative() => inexact(&|round| square_root(x, round)),
+        ("pow", &[x, n]) => exact_power(x, n)?,
         _ => return None,
     })
 }
 
-/// Newton's method. The residue is exact, so the last step lands on the nearest number.
-fn square_root(x: Quad) -> Quad {
-    if !x.is_finite_non_zero() {
-        return x;
+/// The result of an operation, such that rounding it to `format` gives the number nearest the true one.
+/// For a narrower format it is cut short, and its last bit says whether anything was lost.
+fn round_once(format: FloatFormat, operation: &dyn Fn(Round) -> StatusAnd<Quad>) -> Quad {
+    if format == FloatFormat::Quad {
+        return operation(Round::NearestTiesToEven).value;
     }
+    let StatusAnd { status, value } = operation(Round::TowardZero);
+    Quad::from_bits(value.to_bits() | u128::from(status.contains(Status::INEXACT)))
+}
+
+/// Newton's method. The residue is exact, so the last step lands on the nearest number.
+fn square_root(x: Quad, round: Round) -> StatusAnd<Quad> {
+    if !x.is_finite_non_zero() {
+        return Status::OK.and(x);
+    }
+    let residue = |root: Quad| (-root).mul_add(root, x).value;
     let guess = Quad::from_u128(1).value.scalbn(x.ilogb() / 2);
-    (0..10).fold(guess, |root, _| {
-        let residue = (-root).mul_add(root, x).value;
-        (root + (residue / root.scalbn(1)).value).value
-    })
+    let step = |root: Quad, _| (root + (residue(root) / root.scalbn(1)).value).value;
+    let root = (0..10).fold(guess, step);
+    match residue(root) {
+        rest if rest.is_zero() => Status::OK.and(root),
+        rest if rest.is_negative() && round == Round::TowardZero => {
+            Status::INEXACT.and(root.next_down().value)
+        }
+        _ => Status::INEXACT.and(root),
+    }
+}
+
+/// A whole power such as `powl(10, 18)` or `powl(2, -70)`, if no step has to round.
+fn exact_power(x: Quad, n: Quad) -> Option<Quad> {
+    fn exact<T>(result: StatusAnd<T>) -> Option<T> {
+        (result.status == Status::OK).then_some(result.value)
+    }
+    let (count, one) = (exact(n.abs().to_u128(32))?, Quad::from_u128(1).value);
+    let power = (0..32).rev().try_fold(one, |power, bit| {
+        exact(exact(power * power)? * if count >> bit & 1 == 1 { x } else { one })
+    })?;
+    if n.is_negative() {
+        exact(one / power)
+    } else {
+        Some(power)
+    }
 }
 
 impl Checker<'_> {
     /// The value of the library's `name`, unless an argument is unknown or outside its domain.
     pub fn fold_maths(&self, name: &str, arguments: &[Expr], result: Type) -> Option<Expr> {
-        let format = self.types.float_format(arguments.first()?.ty)?;
+        let stem = |ty| match self.types.kind(ty) {
+            Kind::Float(kind) => name.strip_suffix(kind.library_suffix()),
+            _ => None,
+        };
+        let first = arguments.first()?;
+        match (stem(result), &first.kind) {
+            (Some("nan"), _) => self.fold_nan(first, result, false),
+            (Some("cabs"), ExprKind::Complex(x, y)) => self.fold_real("hypot", &[x, y], result),
+            (Some("carg"), ExprKind::Complex(x, y)) => self.fold_real("atan2", &[y, x], result),
+            _ => self.fold_real(stem(first.ty)?, &Vec::from_iter(arguments), result),
+        }
+    }
+
+    /// `nan("payload")`, if the string is a constant.
+    pub fn fold_nan(&self, text: &Expr, ty: Type, signalling: bool) -> Option<Expr> {
+        let text = std::str::from_utf8(self.evaluate_string(text)?).ok()?;
+        let (digits, radix) = match text.as_bytes() {
+            [] => ("0", 10),
+            [b'0', b'x' | b'X', ..] => (&text[2..], 16),
+            [b'0', ..] => (text, 8),
+            _ => (text, 10),
+        };
+        let payload = u128::from_str_radix(digits, radix).ok()?;
+        let bits = real::nan(self.types.float_format(ty)?, payload, signalling);
+        Some(self.node(ExprKind::Float(bits), ty))
+    }
+
+    fn fold_real(&self, name: &str, arguments: &[&Expr], result: Type) -> Option<Expr> {
+        let format = self.types.float_format(arguments[0].ty)?;
         let wide = Type::float(FloatKind::Float128);
         let bits =
             |argument: &Expr| match self.cast_scalar(self.evaluate_number(argument)?, wide).kind {
                 ExprKind::Float(bits) => Some(bits),
                 _ => None,
             };
-        let arguments: Vec<u128> = arguments.iter().map(bits).collect::<Option<_>>()?;
-        let name = match format {
-            FloatFormat::Double => name,
-            _ => name.strip_suffix(['f', 'l'])?,
-        };
+        let arguments: Vec<u128> = arguments.iter().copied().map(bits).collect::<Option<_>>()?;
         let exact: Vec<_> = arguments.iter().map(|&it| Quad::from_bits(it)).collect();
         let value = exactly(name, format, &exact).or_else(|| {
             let double = |&it| {

@@ -9,22 +9,22 @@ use crate::check::lint::Notes;
 use crate::check::{Checked, Checker};
 use crate::options::{essential_option, tls_model, visibility};
 use crate::syntax::{Attribute, Place, attribute_name};
-use crate::typed::{DEFAULT_PRIORITY, SymbolAttributes};
+use crate::typed::{Complaint, DEFAULT_PRIORITY, SymbolAttributes};
 use crate::types::{FloatKind, IntKind, Type};
 
 /// The attributes that change what a program does.
 const HONOURED: &str = "alias aligned alloc_size always_inline cleanup cold common constructor destructor \
-    fallthrough gc_ref gc_unscanned gnu_inline mode musttail naked no_instrument_function no_stack_protector \
+    error fallthrough gc_ref gc_unscanned gnu_inline mode musttail naked no_instrument_function no_stack_protector \
     nocommon noinit noinline noipa noreturn packed retain returns_twice section stack_protect tls_model \
-    transparent_union used visibility weak weakref";
+    transparent_union used visibility warning weak weakref";
 
 /// Hints and requests for warnings, which a compiler may ignore.
 const IGNORED: &str = "access alloc_align artificial assume_aligned cf_check const deprecated \
-    designated_init error externally_visible flatten format format_arg gcc_struct hot leaf malloc may_alias \
+    designated_init externally_visible flatten format format_arg gcc_struct hot leaf malloc may_alias \
     maybe_unused no_address_safety_analysis no_icf no_profile_instrument_function no_reorder no_sanitize \
     no_sanitize_address no_sanitize_thread no_sanitize_undefined no_split_stack noclone \
     nodiscard nonnull nonstring noplt nothrow optimize pure reproducible returns_nonnull sentinel simd \
-    sysv_abi target unavailable uninitialized unsequenced unused warn_if_not_aligned warn_unused_result warning";
+    sysv_abi target unavailable uninitialized unsequenced unused warn_if_not_aligned warn_unused_result";
 
 /// Attributes that would give wrong code, or leave out a protection, if they were ignored.
 const REFUSED: &str = "copy force_align_arg_pointer function_return ifunc indirect_branch indirect_return \
@@ -127,6 +127,10 @@ impl<'a> Checker<'a> {
             "noinit" => into.symbol.section = Some(".noinit".into()),
             "tls_model" => into.symbol.tls_model = Some(self.model_argument(attribute)?),
             "alloc_size" => into.symbol.size_factors = self.argument_indices(attribute)?,
+            "error" | "warning" => {
+                let (is_error, text) = (name == "error", self.string_argument(attribute)?);
+                into.symbol.complaint = Some(Complaint { is_error, text });
+            }
             "optimize" | "target" => self.function_options(attribute, into)?,
             "always_inline" => into.symbol.always_inline = true,
             "noinline" | "noipa" => into.symbol.noinline = true,

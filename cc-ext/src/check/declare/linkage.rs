@@ -69,6 +69,8 @@ pub(super) fn merge(into: &mut SymbolAttributes, new: &SymbolAttributes) {
         common: new.common.or(into.common),
         tls_model: new.tls_model.or(into.tls_model),
         guarded: new.guarded.or(into.guarded),
+        fortify: into.fortify.max(new.fortify),
+        complaint: new.complaint.clone().or(into.complaint.take()),
         size_factors: match new.size_factors[..] {
             [] => std::mem::take(&mut into.size_factors),
             _ => new.size_factors.clone(),

@@ -121,8 +121,10 @@ impl<'a> Checker<'a> {
     ) -> Checked<Specifiers<'a>> {
         if let Some(start) = start {
             self.at = self.syntax.position(start);
+            let asked = self.syntax.symbol_pragmas(start);
+            specifiers.attributes.symbol.fortify = asked.fortify;
             if !self.names.at_file_scope() || specifiers.storage != Some(Storage::Static) {
-                specifiers.attributes.symbol.visibility = self.syntax.visibility(start);
+                specifiers.attributes.symbol.visibility = asked.visibility;
             }
             self.read_attributes(Place::Specifiers, start, &mut specifiers.attributes);
         }

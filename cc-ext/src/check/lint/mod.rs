@@ -19,7 +19,7 @@ pub(super) use names::Notes;
 use super::{Binding, Checker};
 use crate::diagnostics::Position;
 use crate::typed::{FunctionId, LabelId, LocalId, Placement};
-use crate::types::Kind;
+use crate::types::{EnumId, Kind};
 
 #[derive(Default)]
 pub(super) struct Lints<'a> {
@@ -39,6 +39,8 @@ pub(super) struct Lints<'a> {
     pub noreturn_types: FxHashSet<Kind>,
     /// The labels that something refers to, or that have an attribute.
     needed_labels: FxHashSet<LabelId>,
+    /// The values of the enumerations that a `switch` has been on.
+    enumerated: FxHashMap<EnumId, FxHashSet<i128>>,
 }
 
 impl Lints<'_> {

@@ -2,11 +2,11 @@
 
 use lang_c::ast::{BinaryOperator, Expression, IfStatement, Statement};
 use lang_c::span::Node;
-use rustc_hash::FxHashSet;
 
 use super::operators::is_comparison;
 use crate::check::nodes::has_side_effects;
 use crate::check::{Binding, Checker};
+use crate::diagnostics::MAX_WARNINGS_SHOWN;
 use crate::typed::{Expr, ExprKind, Switch};
 use crate::types::{Kind, Type};
 
@@ -78,17 +78,24 @@ impl<'a> Checker<'a> {
             return;
         };
         let (enumerators, cases) = (&self.types.enumeration(id).enumerators, &switch.cases);
-        let mut complaints = Vec::new();
-        for (name, value) in enumerators.iter().filter(|_| switch.default.is_none()) {
+        let is_missing = |(_, value): &&(_, i128)| {
             let next = cases.get(cases.partition_point(|case| case.high < *value));
-            if next.is_none_or(|case| case.low > *value) {
-                complaints.push((
-                    switch.value.position,
-                    format!("enumeration value '{name}' not handled in switch"),
-                ));
+            next.is_none_or(|case| case.low > *value)
+        };
+        let mut complaints = Vec::new();
+        if switch.default.is_none() {
+            for (name, _) in enumerators
+                .iter()
+                .filter(is_missing)
+                .take(MAX_WARNINGS_SHOWN + 1)
+            {
+                let message = format!("enumeration value '{name}' not handled in switch");
+                complaints.push((switch.value.position, message));
             }
         }
-        let values: FxHashSet<i128> = enumerators.iter().map(|&(_, value)| value).collect();
+        let values = self.lints.enumerated.entry(id);
+        values.or_insert_with(|| enumerators.iter().map(|&(_, value)| value).collect());
+        let values = &self.lints.enumerated[&id];
         for case in cases.iter().filter(|case| !values.contains(&case.low)) {
             let message = format!(
                 "case value {} not in enumerated type {}",

@@ -121,13 +121,12 @@ impl<'a> Rewriter<'a, '_> {
 
     /// Reads a declaration or a function definition, whose first `attributes` have been read.
     pub(super) fn declaration(&mut self, context: Context, attributes: Attributes<'a>) -> Parsed {
-        let visibility = self.pragmas.at(self.at).visibility;
+        let asked = self.pragmas.at(self.at).symbols;
         let specifiers = self.specifiers(context, attributes)?;
         let first = self.out.unit[specifiers.mark].number;
-        self.out
-            .tables
-            .visibilities
-            .extend(visibility.map(|visibility| (first, visibility)));
+        if asked != Default::default() {
+            self.out.tables.symbol_pragmas.insert(first, asked);
+        }
         if self.copy_if(";") {
             return Ok(());
         }

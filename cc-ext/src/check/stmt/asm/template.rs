@@ -56,9 +56,9 @@ fn escape<'t>(text: &mut &'t str) -> Result<Piece<'t>, String> {
     }
     let modifier = text.chars().next().filter(char::is_ascii_alphabetic);
     let rest = &text[usize::from(modifier.is_some())..];
-    let length = match rest.find(']') {
-        Some(end) if rest.starts_with('[') => end + 1,
-        _ => rest.bytes().take_while(u8::is_ascii_digit).count(),
+    let length = match rest.starts_with('[') {
+        true => rest.find(']').map_or(0, |end| end + 1),
+        false => rest.bytes().take_while(u8::is_ascii_digit).count(),
     };
     if length == 0 {
         let word: String = text
