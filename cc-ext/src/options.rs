@@ -1,5 +1,6 @@
 //! How one translation unit is compiled. Every stage reads this, and it knows none of them.
 
+mod announcements;
 mod switches;
 mod table;
 mod warnings;
@@ -10,6 +11,7 @@ use std::path::PathBuf;
 use mclosure_jit::ir::{Guard, TlsModel, Visibility};
 use mclosure_jit::{CodeOptions, OptimiseOptions, Target};
 
+pub(crate) use announcements::announcements;
 pub(crate) use switches::{essential_option, listing};
 pub(crate) use warnings::{WarningOptions, is_warning};
 

@@ -258,14 +258,7 @@ impl Unit<'_> {
         });
         for message in messages {
             let position = self.position_of(message.location, &paths);
-            let text = match message.instruction {
-                Some(line) => format!("{}; the line is `{line}`", message.text),
-                None => message.text,
-            };
-            match message.is_error {
-                true => self.diagnostics.error(position, text),
-                false => self.diagnostics.warning(position, "inline-asm", text),
-            }
+            message.report(position, &mut self.diagnostics);
         }
         if let (Err(error), false) = (&object, self.diagnostics.has_errors()) {
             let position = self.position_of(error.location, &paths);

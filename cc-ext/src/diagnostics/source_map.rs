@@ -122,6 +122,9 @@ impl File {
 }
 
 impl SourceMap {
+    /// The name of the text that defines the compiler's own macros.
+    pub const PREDEFINED: &str = "<built-in>";
+
     /// Records an inclusion, or gives `None` if that makes too much text.
     pub fn add_file(
         &mut self,
@@ -243,6 +246,14 @@ impl SourceMap {
             file.renumbering(line)
                 .map_or(file.is_system, |r| r.is_system)
         })
+    }
+
+    /// Whether the token at `position` was spelled by one of the compiler's own macros.
+    pub fn is_predefined(&self, position: Position) -> bool {
+        let file = self
+            .expansion(position)
+            .and_then(|it| self.file(it.spelling));
+        file.is_some_and(|file| file.name == Self::PREDEFINED)
     }
 
     /// Where the program uses the system's macro that spells the token at `position`, if one does.

@@ -3,11 +3,10 @@
 
 use std::path::PathBuf;
 
-use mclosure_jit::ir::Guard;
 use mclosure_jit::{Level, OptimiseOptions, Target};
 
 use crate::error::Error;
-use crate::options::{Debugging, Options};
+use crate::options::{Debugging, Options, announcements};
 
 const UNSUPPORTED: [&str; 3] = ["--coverage", "-pg", "-gsplit-dwarf"];
 /// These concern only messages, comments and how GCC runs its parts.
@@ -90,33 +89,6 @@ pub(super) fn finish(switches: &[String], options: &mut Options) -> Result<(), E
         .system_directories
         .extend(directories("C_INCLUDE_PATH"));
     Ok(())
-}
-
-/// The macros by which headers and assembly files learn of flags.
-fn announcements(options: &Options) -> String {
-    let (code, is_x86) = (options.code, options.target == Target::X86_64);
-    let [targets, returns] = [code.marks_targets, code.protects_returns].map(u8::from);
-    let on = |is_so: bool, value: u8| if is_so { value } else { 0 };
-    let guard = |guard, value| on(options.lower.guard == Some(guard), value);
-    let macros = [
-        ("__SSP__", guard(Guard::Buffers, 1)),
-        ("__SSP_ALL__", guard(Guard::Always, 2)),
-        ("__SSP_STRONG__", guard(Guard::Exposed, 3)),
-        ("__SSP_EXPLICIT__", guard(Guard::Never, 4)),
-        ("__EXCEPTIONS", options.lower.exceptions.into()),
-        ("__ROUNDING_MATH__", options.rounding_math.into()),
-        ("__SUPPORT_SNAN__", options.signalling_nans.into()),
-        ("__CET__", on(is_x86, targets + 2 * returns)),
-        ("__ARM_FEATURE_BTI_DEFAULT", on(!is_x86, targets)),
-        (
-            "__ARM_FEATURE_PAC_DEFAULT",
-            on(!is_x86, returns + on(options.signs_leaves, 4)),
-        ),
-    ];
-    let defined = macros.into_iter().filter(|&(_, value)| value != 0);
-    defined
-        .map(|(name, value)| format!("#define {name} {value}\n"))
-        .collect()
 }
 
 fn pass(name: &str) -> Result<String, Error> {

@@ -64,7 +64,7 @@ impl Lowerer<'_, '_> {
     }
 
     /// The record of a function's parent, given the function's static chain.
-    fn follow(&mut self, function: FunctionId, chain: Value) -> Value {
+    pub(super) fn follow(&mut self, function: FunctionId, chain: Value) -> Value {
         match kind_of(self.unit, function) {
             FunctionKind::Lightweight => self.invoked_record(chain),
             _ => chain,

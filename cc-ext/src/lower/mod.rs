@@ -4,6 +4,7 @@
 //! [`captures`] works out what nested functions share and [`closures`] builds it, with
 //! [`trampolines`] and [`lightweight`] for the other two kinds of pointer; the other modules each
 //! translate one kind of node. Only what the unit exports, and what that refers to, is lowered.
+//! [`deferred`] has what must wait for the optimiser.
 
 mod arithmetic;
 mod assembly;

@@ -6,17 +6,24 @@ use std::path::Path;
 use mclosure_jit::AssemblySource;
 use mclosure_jit::ir::Location;
 
-use crate::diagnostics::MAX_WARNINGS_SHOWN;
+use crate::diagnostics::{Diagnostics, MAX_WARNINGS_SHOWN, Position};
 use crate::error::Error;
 use crate::options::Options;
 use crate::toolchain;
 
 pub(super) struct Message {
-    pub is_error: bool,
-    pub text: String,
+    is_error: bool,
+    text: String,
     pub location: Location,
-    /// The line that the assembler was given.
-    pub instruction: Option<String>,
+}
+
+impl Message {
+    pub fn report(self, position: Position, diagnostics: &mut Diagnostics) {
+        match self.is_error {
+            true => diagnostics.error(position, self.text),
+            false => diagnostics.warning(position, "inline-asm", self.text),
+        }
+    }
 }
 
 /// Returns the contents of an object file. Otherwise there is an error among the `messages`.
@@ -42,7 +49,6 @@ pub(super) fn assemble(
             is_error: true,
             text: format!("{}\n{printed}", error.cause()).trim_end().into(),
             location: source.first_location(),
-            instruction: None,
         });
     }
     outcome.ok()
@@ -77,10 +83,10 @@ fn message(line: &str, kinds: &[&str; 2], source: &AssemblySource) -> Option<Mes
         .split_once("asm.s:")
         .and_then(|(_, rest)| rest.split(':').next());
     let origin = number.and_then(|number| source.line(number.parse().ok()?));
+    let instruction = origin.map(|(line, _)| format!("; the line is `{line}`"));
     Some(Message {
         is_error: kind.ends_with("rror: "),
-        text: format!("in 'asm': {text}"),
+        text: format!("in 'asm': {text}{}", instruction.unwrap_or_default()),
         location: origin.map_or(source.first_location(), |(_, location)| location),
-        instruction: origin.map(|(line, _)| line.into()),
     })
 }

@@ -178,7 +178,7 @@ impl Preprocessor<'_, '_> {
         // What was preprocessed once must not have `linux` replaced a second time.
         if !input.is_preprocessed {
             self.open_text(
-                "<built-in>",
+                SourceMap::PREDEFINED,
                 predefined::text(self.options).as_bytes(),
                 true,
             )?;

@@ -77,8 +77,12 @@ struct Printer<'s> {
 
 impl Printer<'_> {
     fn token(&mut self, token: &Token, previous: Option<&Token>) {
-        // Warnings spare what the system's macros spell, wherever they are used.
-        if self.has_markers && self.sources.in_system_header(token.position) != self.is_system {
+        // Warnings spare what the system's macros spell, wherever they are used. Scripts count on
+        // `version __GNUC__` staying on one line, as it does with GCC.
+        if self.has_markers
+            && self.sources.in_system_header(token.position) != self.is_system
+            && !self.sources.is_predefined(token.position)
+        {
             self.mark(token.position, 0, "");
         }
         if token.starts_line || self.is_at_line_start() {

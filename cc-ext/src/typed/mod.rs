@@ -5,6 +5,7 @@
 //! arithmetic, `_Atomic` objects, run-time sizes and most builtins are spelled out in simpler
 //! nodes. A unit is produced only from a program without errors.
 
+mod edit;
 mod expr;
 mod names;
 mod room;

@@ -228,6 +228,19 @@ fn long_chains_below_the_limit_work() {
 }
 
 #[test]
+fn debugging_and_warnings_work_near_the_limits() {
+    let nested = numbered(300, "int f@(void) { ") + "return n;" + &"}".repeat(300);
+    let unions = numbered(40, "typedef union { t^ a, b; } t@;");
+    let sum = vec!["n"; 19_000].join("+");
+    let source = format!(
+        "typedef int t0; {unions}
+         int main(int n) {{ {nested} t40 a = {{0}}, b = a; (void)b; return {sum} - 18993; }}"
+    );
+    let script = format!("{COMPILE} -g -Wall -Wunscanned-root a.c; ./a.out || echo $?");
+    assert_eq!(Project::new(&[("a.c", &source)]).run(&script), "7\n");
+}
+
+#[test]
 fn long_chains_of_aliases_work() {
     let aliases = numbered(20_000, "extern int a@ __attribute__((alias(\"a^\")));");
     exits_with_7(&format!(

@@ -54,6 +54,15 @@ fn output_reads_back_as_the_same_tokens_and_lines() {
 }
 
 #[test]
+fn predefined_macros_do_not_break_a_line() {
+    let project = Project::new(&[("a.c", "version __GNUC__ __LINE__ __CHAR_BIT__ end\n")]);
+    assert_eq!(
+        project.run("cc-ext -E a.c | grep version"),
+        "version 12 1 8 end\n"
+    );
+}
+
+#[test]
 fn files_as_other_systems_save_them() {
     let project = Project::new(&[]);
     project.write(

@@ -5,7 +5,7 @@
 
 use std::collections::BTreeMap;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::closures::Closures;
 use super::references::{Access, Cell, References};
@@ -63,6 +63,8 @@ pub(super) struct Flow<'u> {
     /// The points just after which each reference is read.
     pub reads: BTreeMap<Cell, Vec<Point>>,
     labels: FxHashMap<LabelId, Point>,
+    /// The expressions that have a call that may collect somewhere in them.
+    collecting: FxHashSet<*const Expr>,
     /// A point that every computed `goto` leads to, and one for every call, which may leave by a
     /// non-local `goto`.
     after_computed_goto: Point,
@@ -87,9 +89,13 @@ impl<'u> Flow<'u> {
             current: ENTRY,
             reads: BTreeMap::new(),
             labels: FxHashMap::default(),
+            collecting: FxHashSet::default(),
             after_computed_goto: 1,
             after_any_call: 2,
         };
+        for node in unit[function].body.nodes() {
+            flow.find_collecting(node);
+        }
         flow.block(&unit[function].body);
         flow
     }
@@ -379,8 +385,20 @@ impl<'u> Flow<'u> {
         }
     }
 
+    /// Fills in `collecting`, and says whether the node may collect.
+    fn find_collecting(&mut self, node: Node<'u>) -> bool {
+        let mut found = false;
+        node.for_each_child(&mut |child| found |= self.find_collecting(child));
+        if let Node::Expr(expr) = node {
+            found |= matches!(&expr.kind, ExprKind::Call(call) if scanners(self.unit, call).next().is_some());
+            self.collecting
+                .extend(found.then_some(std::ptr::from_ref(expr)));
+        }
+        found
+    }
+
     fn may_collect(&self, expr: &'u Expr) -> bool {
-        Node::Expr(expr).any(&mut |node| matches!(node, Node::Expr(Expr { kind: ExprKind::Call(call), .. }) if scanners(self.unit, call).next().is_some()))
+        self.collecting.contains(&std::ptr::from_ref(expr))
     }
 
     fn store(&mut self, place: &'u Expr, value: &'u Expr, position: Position) {

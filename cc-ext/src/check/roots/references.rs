@@ -4,11 +4,13 @@
 //! such types, element by element where the index is constant; and other pointers that are
 //! somewhere given a reference or an address inside its object.
 
-use rustc_hash::FxHashSet;
+use std::cell::RefCell;
+
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::is_reference;
 use crate::typed::{Expr, ExprKind, LocalId, Node, StmtKind, Unit};
-use crate::types::{Type, Types};
+use crate::types::Type;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(super) enum Part {
@@ -57,12 +59,8 @@ pub(super) struct References<'u> {
     unit: &'u Unit,
     /// The pointers of the third kind.
     derived: FxHashSet<LocalId>,
-}
-
-pub(super) fn contains_reference(types: &Types, ty: Type) -> bool {
-    let ty = types.innermost_element(ty);
-    let fields = types.as_record(ty).map_or(&[][..], |record| &record.fields);
-    is_reference(types, ty) || fields.iter().any(|it| contains_reference(types, it.ty))
+    /// The answers of [`Self::are_in`], since a structure may be in another many times over.
+    containers: RefCell<FxHashMap<Type, bool>>,
 }
 
 impl<'u> References<'u> {
@@ -92,6 +90,7 @@ impl<'u> References<'u> {
         let mut references = References {
             unit,
             derived: FxHashSet::default(),
+            containers: RefCell::default(),
         };
         loop {
             let known = references.derived.len();
@@ -109,6 +108,19 @@ impl<'u> References<'u> {
                 return references;
             }
         }
+    }
+
+    /// Whether an object of this type is or contains a reference.
+    fn are_in(&self, ty: Type) -> bool {
+        let types = &self.unit.types;
+        let ty = types.innermost_element(ty);
+        if let Some(&known) = self.containers.borrow().get(&ty) {
+            return known;
+        }
+        let fields = types.as_record(ty).map_or(&[][..], |record| &record.fields);
+        let found = is_reference(types, ty) || fields.iter().any(|it| self.are_in(it.ty));
+        self.containers.borrow_mut().insert(ty, found);
+        found
     }
 
     pub fn is_derived(&self, local: LocalId) -> bool {
@@ -131,9 +143,9 @@ impl<'u> References<'u> {
         let types = &self.unit.types;
         let part = match offset {
             _ if self.is_derived(local) => Some(Part::Whole),
-            _ if !contains_reference(types, self.unit[local].ty) => return None,
+            _ if !self.are_in(self.unit[local].ty) => return None,
             _ if matches!(place.kind, Local(_)) => Some(Part::Whole),
-            _ if !contains_reference(types, place.ty) => None,
+            _ if !self.are_in(place.ty) => None,
             // The address of one element leads to the others.
             Some(offset) if is_reference(types, place.ty) && expr.addressed().is_none() => {
                 Some(Part::At(offset))
@@ -176,7 +188,7 @@ impl<'u> References<'u> {
         match &value.kind {
             ExprKind::Convert(inner) => self.carries(inner),
             _ if types.is_scalar(value.ty) => self.held_in(value).is_some(),
-            _ => contains_reference(types, value.ty),
+            _ => self.are_in(value.ty),
         }
     }
 }

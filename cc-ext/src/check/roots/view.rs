@@ -11,9 +11,7 @@ use std::mem::{replace, take};
 
 use super::{is_reference, is_scanner, named_place};
 use crate::diagnostics::{Position, SourceMap};
-use crate::typed::{
-    Block, Call, Data, Definition, Expr, ExprKind, Global, GlobalId, Linkage, Stmt, StmtKind, Unit,
-};
+use crate::typed::{Call, Data, Definition, Expr, ExprKind, Global, GlobalId, Linkage, Unit};
 use crate::types::{FunctionKind, Length, Type};
 
 struct Narrator<'a> {
@@ -50,7 +48,7 @@ pub(in crate::check) fn narrate_walks(unit: &mut Unit, sources: &SourceMap) {
     };
     for index in 0..narrator.unit.functions.len() {
         let mut body = take(&mut narrator.unit.functions[index].body);
-        narrator.block(&mut body);
+        body.edit(&mut |expr, must_tail| narrator.expression(expr, must_tail));
         narrator.unit.functions[index].body = body;
     }
 }
@@ -87,96 +85,17 @@ fn is_repeatable(expr: &Expr) -> bool {
 }
 
 impl Narrator<'_> {
-    fn block(&mut self, block: &mut Block) {
-        block
-            .statements
-            .iter_mut()
-            .for_each(|it| self.statement(it));
-    }
-
-    fn statement(&mut self, stmt: &mut Stmt) {
-        match &mut stmt.kind {
-            StmtKind::Expr(expr) => self.expression(expr, true),
-            StmtKind::Return {
-                value: Some(value),
-                must_tail,
-            } => self.expression(value, !*must_tail),
-            StmtKind::Declare(declaration) => {
-                let items = declaration
-                    .initializer
-                    .iter_mut()
-                    .flat_map(|it| &mut it.items);
-                items.for_each(|item| self.expression(&mut item.value, true));
-            }
-            StmtKind::Block(block) => self.block(block),
-            StmtKind::If {
-                condition,
-                then,
-                otherwise,
-            } => {
-                self.expression(condition, true);
-                self.block(then);
-                self.block(otherwise);
-            }
-            StmtKind::Loop(repeat) => {
-                let parts = repeat.condition.iter_mut().chain(&mut repeat.step);
-                parts.for_each(|part| self.expression(part, true));
-                self.block(&mut repeat.body);
-            }
-            StmtKind::Switch(switch) => {
-                self.expression(&mut switch.value, true);
-                self.block(&mut switch.body);
-            }
-            _ => {}
-        }
-    }
-
-    fn expression(&mut self, expr: &mut Expr, returns_here: bool) {
-        use ExprKind::*;
+    fn expression(&mut self, expr: &mut Expr, must_tail: bool) {
         if let Some(pass) = self.pass(expr) {
             return precede(expr, pass);
         }
-        match &mut expr.kind {
-            Deref(a)
-            | Member { base: a, .. }
-            | Load(a)
-            | AddressOf(a)
-            | Convert(a)
-            | Unary(_, a) => self.expression(a, true),
-            Binary(_, a, b)
-            | Compare(_, a, b)
-            | Logical(_, a, b)
-            | PointerAdd(a, b)
-            | Comma(a, b)
-            | Assign(a, b)
-            | Modify {
-                place: a,
-                update: b,
-                ..
-            } => [a, b].into_iter().for_each(|it| self.expression(it, true)),
-            Conditional(a, b, c) => [a, b, c]
-                .into_iter()
-                .for_each(|it| self.expression(it, true)),
-            CompoundLiteral(_, initializer) => {
-                (initializer.items.iter_mut()).for_each(|it| self.expression(&mut it.value, true))
-            }
-            Builtin(_, arguments) => arguments
-                .iter_mut()
-                .for_each(|it| self.expression(it, true)),
-            Statements(block, value) => {
-                self.block(block);
-                value.iter_mut().for_each(|it| self.expression(it, true));
-            }
-            Call(call) => {
-                let called = self.call(call, expr.position);
-                if let Some(closure) =
-                    called.filter(|_| returns_here && self.unit.types.is_void(expr.ty))
-                {
-                    let call = replace(expr, self.hook(Hook::Return, vec![closure]));
-                    precede(expr, call);
-                }
-            }
-            _ => {}
+        let ExprKind::Call(call) = &mut expr.kind else {
+            return expr.edit_operands(&mut |it, must_tail| self.expression(it, must_tail));
+        };
+        let called = self.call(call, expr.position);
+        if let Some(closure) = called.filter(|_| !must_tail && self.unit.types.is_void(expr.ty)) {
+            let call = replace(expr, self.hook(Hook::Return, vec![closure]));
+            precede(expr, call);
         }
     }
 
@@ -185,7 +104,7 @@ impl Narrator<'_> {
         let name = call.arguments.first().map(|it| self.spell(named_place(it)));
         call.arguments
             .iter_mut()
-            .for_each(|it| self.expression(it, true));
+            .for_each(|it| self.expression(it, false));
         let (types, [argument]) = (&self.unit.types, &mut call.arguments[..]) else {
             return None;
         };

@@ -69,12 +69,14 @@ impl<'u> Lowerer<'u, '_> {
 
     /// The static chain is in a register, and what an L-closure's leads to may be used again.
     fn save_records(&mut self) {
-        let (mut inner, mut is_linked) = (self.id, self.chain.is_some());
-        while let (true, Some(owner)) = (is_linked, self.unit[inner].parent()) {
-            let (record, slot) = (self.record_of(owner), self.allocate(8, 8));
+        let (mut inner, mut chain) = (self.id, self.chain);
+        while let (Some(link), Some(owner)) = (chain, self.unit[inner].parent()) {
+            let (record, slot) = (self.follow(inner, link), self.allocate(8, 8));
             self.ir.store(slot, 0, record);
             self.notes.records.push((owner, slot));
-            (inner, is_linked) = (owner, self.captures.offset(Item::Chain(owner)).is_some());
+            let next = self.captures.offset(Item::Chain(owner));
+            chain = next.map(|offset| self.ir.load(ir::Type::I64, record, offset as i64));
+            inner = owner;
         }
     }
 

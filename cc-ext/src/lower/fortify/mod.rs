@@ -2,8 +2,9 @@
 //! the buffer and stop the program rather than overrun it.
 //!
 //! glibc's headers do this for GCC with inline wrappers, under `__OPTIMIZE__`. Here the compiler
-//! does it, in two steps: lowering knows the types, and so the sizes of variables and members, and
-//! [`late`] sees where pointers lead once the optimiser has run.
+//! does it, for the functions that the preprocessor has marked, in two steps: lowering knows the types,
+//! and so the sizes of variables and members, and [`late`] sees where pointers lead once the
+//! optimiser has run.
 
 mod late;
 mod table;
