@@ -83,8 +83,14 @@ static __attribute__((noinline)) value call_with_continuation(scanner older, mac
     JUMP call_with_exit(older, vm, callee, code);
   bool is_empty = older == vm->bottom && vm->exits == NIL;
   value k = make_continuation(vm, older, code);
-  if (!is_empty || vm->area.collection_wanted) return call_on_empty_stack(vm, callee, k);
-  JUMP first_clause(callee)->native(older, callee, k, 0, 0, 0);
+  if (unlikely(vm->area.collection_wanted || (word)older < vm->stack_limit))
+    return call_on_empty_stack(vm, callee, k);
+  if (is_empty) JUMP first_clause(callee)->native(older, callee, k, 0, 0, 0);
+  /* The captured frames are in no chain now. Emptying the stack can wait until the callee returns. */
+  vm->wide_slots = NULL;
+  vm->receiver = 0;
+  vm->result = first_clause(callee)->native(vm->bottom, callee, k, 0, 0, 0);
+  return unwind(vm);
 }
 
 /* The native code of call/cc, once it is hot. It makes no call, and so saves no register. */

@@ -38,6 +38,10 @@ impl Translator<'_> {
             (Some(Store(element)), &[Argument::Slot(bytes), index, x, ref order @ ..]) => {
                 self.store_element(element, bytes, index, x, order.first())
             }
+            // This is what other systems' expanders make of `case`.
+            (Some(Member), &[Argument::Slot(key), list @ Argument::Place(_)]) => {
+                Some(self.search_for_unique(key, list, false))
+            }
             // These would take quick code longer to compile than they could save.
             (Some(Member | Associate | CharClass(_) | ChangeCase(_)), _)
                 if self.plan.is_quick() =>
