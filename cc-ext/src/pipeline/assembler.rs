@@ -6,16 +6,24 @@ use std::path::Path;
 use mclosure_jit::AssemblySource;
 use mclosure_jit::ir::Location;
 
+use crate::diagnostics::{Diagnostics, MAX_WARNINGS_SHOWN, Position};
 use crate::error::Error;
 use crate::options::Options;
 use crate::toolchain;
 
 pub(super) struct Message {
-    pub is_error: bool,
-    pub text: String,
+    is_error: bool,
+    text: String,
     pub location: Location,
-    /// The line that the assembler was given.
-    pub instruction: Option<String>,
+}
+
+impl Message {
+    pub fn report(self, position: Position, diagnostics: &mut Diagnostics) {
+        match self.is_error {
+            true => diagnostics.error(position, self.text),
+            false => diagnostics.warning(position, "inline-asm", self.text),
+        }
+    }
 }
 
 /// Returns the contents of an object file. Otherwise there is an error among the `messages`.
@@ -26,9 +34,13 @@ pub(super) fn assemble(
 ) -> Option<Vec<u8>> {
     let mut printed = String::new();
     let outcome = run(&source.text, options, &mut printed);
-    *messages = printed
-        .lines()
-        .filter_map(|it| message(it, source))
+    // Finding a line takes time, so those that could not be shown are dropped.
+    *messages = [&[" Warning: ", " warning: "], &[" Error: ", " error: "]]
+        .into_iter()
+        .flat_map(|kinds| {
+            let found = printed.lines().filter_map(|it| message(it, kinds, source));
+            found.take(MAX_WARNINGS_SHOWN + 1)
+        })
         .collect();
     if let Err(error) = &outcome
         && !messages.iter().any(|it| it.is_error)
@@ -37,7 +49,6 @@ pub(super) fn assemble(
             is_error: true,
             text: format!("{}\n{printed}", error.cause()).trim_end().into(),
             location: source.first_location(),
-            instruction: None,
         });
     }
     outcome.ok()
@@ -64,17 +75,18 @@ fn run(text: &str, options: &Options, printed: &mut String) -> Result<Vec<u8>, E
 }
 
 /// Reads `FILE:LINE: Error: TEXT` and its kin.
-fn message(line: &str, source: &AssemblySource) -> Option<Message> {
-    let mut kinds = [" Error: ", " error: ", " Warning: ", " warning: "].into_iter();
-    let (kind, (place, text)) = kinds.find_map(|kind| Some((kind, line.split_once(kind)?)))?;
+fn message(line: &str, kinds: &[&str; 2], source: &AssemblySource) -> Option<Message> {
+    let (kind, (place, text)) = kinds
+        .iter()
+        .find_map(|kind| Some((kind, line.split_once(kind)?)))?;
     let number = place
         .split_once("asm.s:")
         .and_then(|(_, rest)| rest.split(':').next());
     let origin = number.and_then(|number| source.line(number.parse().ok()?));
+    let instruction = origin.map(|(line, _)| format!("; the line is `{line}`"));
     Some(Message {
         is_error: kind.ends_with("rror: "),
-        text: format!("in 'asm': {text}"),
+        text: format!("in 'asm': {text}{}", instruction.unwrap_or_default()),
         location: origin.map_or(source.first_location(), |(_, location)| location),
-        instruction: origin.map(|(line, _)| line.into()),
     })
 }

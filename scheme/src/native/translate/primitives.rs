@@ -38,6 +38,10 @@ impl Translator<'_> {
             (Some(Store(element)), &[Argument::Slot(bytes), index, x, ref order @ ..]) => {
                 self.store_element(element, bytes, index, x, order.first())
             }
+            // This is what other systems' expanders make of `case`.
+            (Some(Member), &[Argument::Slot(key), list @ Argument::Place(_)]) => {
+                Some(self.search_for_unique(key, list, false))
+            }
             // These would take quick code longer to compile than they could save.
             (Some(Member | Associate | CharClass(_) | ChangeCase(_)), _)
                 if self.plan.is_quick() =>
@@ -289,13 +293,9 @@ impl Translator<'_> {
         Some(())
     }
 
-    /// Programs spell masks and limits as `(expt 2 32)`, in their innermost loops.
+    /// A power of two.
     fn power(&mut self, base: Value, exponent: Argument) -> Option<Item> {
         match (base.as_fixnum()?, self.second(exponent)?) {
-            (base, Second::Fixnum(exponent)) => {
-                let power = base.checked_pow(exponent.try_into().ok()?)?;
-                Some(self.immediate(Value::try_fixnum(power)?))
-            }
             (2, Second::Slot(slot)) if !self.site().saw_flonum() => {
                 let exponent = self.expect(slot, Type::Fixnum);
                 let count = self.with(BinaryOp::ShiftRight, exponent, TAG_BITS);
