@@ -13,6 +13,8 @@ const ALIGNMENT: usize = 16;
 const LARGEST_POOLED: usize = 128 << 10;
 const CLASSES: usize = class_of(LARGEST_POOLED).0 + 1;
 const CHUNK_BYTES: usize = 4 << 20;
+/// A short run, or a thread that only tends a pipe, needs no more than this.
+const FIRST_CHUNK_BYTES: usize = 1 << 20;
 
 /// The index of a list, and the size of its blocks. There are four sizes to each power of two.
 #[inline]
@@ -103,7 +105,7 @@ impl Pool {
             let Some(chunk) = new_chunk(is_first) else {
                 return null_mut();
             };
-            self.rest.set((chunk, CHUNK_BYTES));
+            self.rest.set(chunk);
         }
         self.take(class)
     }
@@ -155,21 +157,26 @@ impl Drop for Pool {
 }
 
 /// A first chunk has no huge pages, which a short run would clear and hardly use.
-fn new_chunk(is_first: bool) -> Option<*mut u8> {
+fn new_chunk(is_first: bool) -> Option<(*mut u8, usize)> {
+    let bytes = if is_first {
+        FIRST_CHUNK_BYTES
+    } else {
+        CHUNK_BYTES
+    };
     let (access, flags) = (
         libc::PROT_READ | libc::PROT_WRITE,
         libc::MAP_PRIVATE | libc::MAP_ANONYMOUS,
     );
     // SAFETY: the mapping is new, and the advice is only a hint.
     unsafe {
-        let chunk = libc::mmap(null_mut(), CHUNK_BYTES, access, flags, -1, 0);
+        let chunk = libc::mmap(null_mut(), bytes, access, flags, -1, 0);
         if chunk == libc::MAP_FAILED {
             return None;
         }
         if !is_first {
-            libc::madvise(chunk, CHUNK_BYTES, libc::MADV_HUGEPAGE);
+            libc::madvise(chunk, bytes, libc::MADV_HUGEPAGE);
         }
-        Some(chunk.cast())
+        Some((chunk.cast(), bytes))
     }
 }
 

@@ -346,15 +346,6 @@ unsafe fn fill(
     Ok(())
 }
 
-/// C does not poll, and the next frame that does need not be its caller.
-#[cold]
-fn take_sample(vm: &mut Machine) {
-    if let Some(observer) = vm.debugging.observer {
-        observer.sample_is_due(vm);
-    }
-    vm.registers().interrupted.fetch_and(!SAMPLE, Relaxed);
-}
-
 /// # Safety
 ///
 /// The function has just returned, and its result lies at `place`.
@@ -364,8 +355,9 @@ pub(super) unsafe fn end(vm: &mut Machine, function: &Function, place: *const u8
     // SAFETY: it is this thread's.
     bridge.errno.set(unsafe { *bridge.errno_place });
     vm.registers_mut().c_site = ptr::null();
+    // C does not poll, and the next frame that does need not be its caller.
     if vm.registers().interrupted.load(Relaxed) & SAMPLE != 0 {
-        take_sample(vm);
+        vm.take_sample();
     }
     if function.prints.get() || Bridge::has_printed() {
         function.prints.set(true);

@@ -20,7 +20,7 @@ use super::types::{Kind, Ty, Type};
 use crate::heap::Value;
 use crate::heap::layout::{self, Kind::Bytevector, Kind::Record, REGISTER_SLOTS, TAG_OBJECT};
 use crate::machine::Registers;
-use crate::machine::code::{Code, Finish, InLine, Passing, Written};
+use crate::machine::code::{Code, Finish, InLine, Passing, Words, Written, field};
 use crate::machine::evaluator::{ms_call_c, ms_return_from_c};
 
 const WORD: ir::Type = ir::Type::I64;
@@ -58,11 +58,6 @@ fn words(count: usize) -> Signature {
     Signature::new(&vec![WORD; count], Some(WORD))
 }
 
-/// The offset of word `index` after the header, from a reference with this tag.
-fn field(tag: usize, index: usize) -> i64 {
-    8 + 8 * index as i64 - tag as i64
-}
-
 fn procedure(function: &Function) -> ir::Function {
     let count = 1 + REGISTER_SLOTS.min(function.arity.slots());
     let mut builder = Builder::new(ir::Function::new(words(count)));
@@ -74,7 +69,11 @@ fn procedure(function: &Function) -> ir::Function {
         general: other,
     };
     let target = this.declared_target().unwrap_or_else(|| {
-        let held = (this.ir).load(WORD, received[1], field(layout::TAG_PROCEDURE, 1 + TARGET));
+        let held = (this.ir).load(
+            WORD,
+            received[1],
+            field(layout::TAG_PROCEDURE, 1 + TARGET as i64),
+        );
         this.fixnum(held)
     });
     let argument = |index: usize| {
@@ -101,7 +100,7 @@ fn procedure(function: &Function) -> ir::Function {
     let wanted = this.ir.push(ir::Op::Load(byte), Some(WORD), &[flag]);
     let requests = (this.ir).load(WORD, registers, offset_of!(Registers, interrupted) as i64);
     let wanted = this.ir.binary(BinaryOp::Or, wanted, requests);
-    let is_quiet = this.equals(wanted, 0);
+    let is_quiet = this.ir.equals(wanted, 0);
     this.require(is_quiet);
     let value = this.immediate(result);
     this.save_errno();
@@ -198,31 +197,9 @@ impl Direct<'_> {
         (self.ir).terminate(Terminator::TailCall(call, operands.into()));
     }
 
-    fn with(&mut self, op: BinaryOp, left: ir::Value, right: usize) -> ir::Value {
-        self.ir.binary_with(op, left, right as i64)
-    }
-
-    fn equals(&mut self, left: ir::Value, right: usize) -> ir::Value {
-        self.ir.compare_with(Condition::Equal, left, right as i64)
-    }
-
-    fn has_tag(&mut self, word: ir::Value, tag: usize) -> ir::Value {
-        let untagged = self.ir.offset(word, -(tag as i64));
-        let bits = self.with(BinaryOp::And, untagged, layout::TAG_MASK);
-        self.equals(bits, 0)
-    }
-
     /// Goes on in a new block if `condition` holds, and otherwise to `other`.
     fn continue_if(&mut self, condition: ir::Value, other: Block) {
-        self.branch(condition, other, other == self.general);
-    }
-
-    fn branch(&mut self, condition: ir::Value, other: Block, is_cold: bool) {
-        let next = self.ir.function.add_block();
-        let mut edges: [ir::Edge; 2] = [next.into(), other.into()];
-        edges[1].cold = is_cold;
-        self.ir.terminate(Terminator::Branch(condition, edges));
-        self.ir.block = next;
+        self.ir.continue_if(condition, other, other == self.general);
     }
 
     fn require(&mut self, condition: ir::Value) {
@@ -230,9 +207,9 @@ impl Direct<'_> {
     }
 
     fn fixnum(&mut self, word: ir::Value) -> ir::Value {
-        let is_fixnum = self.has_tag(word, layout::TAG_FIXNUM);
+        let is_fixnum = self.ir.has_tag(word, layout::TAG_FIXNUM);
         self.require(is_fixnum);
-        self.with(BinaryOp::ShiftRight, word, layout::TAG_BITS)
+        self.ir.with(BinaryOp::ShiftRight, word, layout::TAG_BITS)
     }
 
     /// A number as C has it. An integer is a word as yet.
@@ -246,19 +223,21 @@ impl Direct<'_> {
                     (64, false) => self.ir.compare_with(Condition::GreaterEqual, n, 0),
                     _ => {
                         let raised = self.ir.offset(n, i64::from(is_signed) << (width - 1));
-                        let excess = self.with(BinaryOp::ShiftRight, raised, width);
-                        self.equals(excess, 0)
+                        let excess = self.ir.with(BinaryOp::ShiftRight, raised, width);
+                        self.ir.equals(excess, 0)
                     }
                 };
                 self.require(fits);
                 n
             }
             Kind::Boolean => {
-                let others = self.with(BinaryOp::And, word, !(layout::TRUE ^ layout::FALSE));
-                let is_boolean = self.equals(others, layout::FALSE);
+                let others = self
+                    .ir
+                    .with(BinaryOp::And, word, !(layout::TRUE ^ layout::FALSE));
+                let is_boolean = self.ir.equals(others, layout::FALSE);
                 self.require(is_boolean);
                 let bit = (layout::TRUE ^ layout::FALSE).trailing_zeros();
-                self.with(BinaryOp::ShiftRight, word, bit as usize)
+                self.ir.with(BinaryOp::ShiftRight, word, bit as usize)
             }
             Kind::Float(ir::Type::F32) => {
                 let double = self.double(word);
@@ -283,11 +262,9 @@ impl Direct<'_> {
         }
         let [exact, done] = [(); 2].map(|()| self.ir.function.add_block());
         let double = self.ir.function.add_param(done, ir::Type::F64);
-        let is_unboxed = self.has_tag(word, layout::TAG_FLONUM);
+        let is_unboxed = self.ir.has_tag(word, layout::TAG_FLONUM);
         self.continue_if(is_unboxed, exact);
-        let biased = self.with(BinaryOp::RotateLeft, word, 64 - layout::FLONUM_ROTATION);
-        let bits = self.with(BinaryOp::Sub, biased, layout::FLONUM_BIAS);
-        let unboxed = self.ir.unary(UnaryOp::Bitcast, ir::Type::F64, bits);
+        let unboxed = self.ir.double_in(word);
         self.ir.jump(done, &[unboxed]);
 
         self.ir.block = exact;
@@ -300,7 +277,7 @@ impl Direct<'_> {
 
     fn require_no_callback(&mut self) {
         let callbacks = self.read(self.function.bridge.callbacks.as_ptr());
-        let has_none = self.equals(callbacks, 0);
+        let has_none = self.ir.equals(callbacks, 0);
         self.require(has_none);
     }
 
@@ -334,14 +311,16 @@ impl Direct<'_> {
     fn address(&mut self, index: usize, (to, is_const): (Ty, bool), word: ir::Value) -> ir::Value {
         let [null, record, own, done] = [(); 4].map(|()| self.ir.function.add_block());
         let address = self.ir.function.add_param(done, WORD);
-        let is_object = self.has_tag(word, TAG_OBJECT);
+        let is_object = self.ir.has_tag(word, TAG_OBJECT);
         self.continue_if(is_object, null);
         let header = self.ir.load(WORD, word, -(TAG_OBJECT as i64));
-        let kind = self.with(BinaryOp::And, header, 0xff);
-        let is_bytevector = self.equals(kind, Bytevector.tag());
+        let kind = self.ir.with(BinaryOp::And, header, 0xff);
+        let is_bytevector = self.ir.equals(kind, Bytevector.tag());
         self.continue_if(is_bytevector, record);
         if !to.is_void() {
-            let length = self.with(BinaryOp::ShiftRight, header, layout::LENGTH_SHIFT);
+            let length = self
+                .ir
+                .with(BinaryOp::ShiftRight, header, layout::LENGTH_SHIFT);
             let least = to.size.map_or(i64::MAX, |size| size as i64);
             let is_enough = self.ir.compare_with(Condition::GreaterEqual, length, least);
             self.require(is_enough);
@@ -351,7 +330,7 @@ impl Direct<'_> {
         self.ir.jump(done, &[bytes]);
 
         self.ir.block = null;
-        let is_false = self.equals(word, layout::FALSE);
+        let is_false = self.ir.equals(word, layout::FALSE);
         self.require(is_false);
         let zero = self.ir.int(WORD, 0);
         self.ir.jump(done, &[zero]);
@@ -359,28 +338,30 @@ impl Direct<'_> {
         self.ir.block = record;
         if is_const && to.is_char() {
             let other = self.ir.function.add_block();
-            let is_string = self.equals(kind, layout::Kind::String.tag());
+            let is_string = self.ir.equals(kind, layout::Kind::String.tag());
             self.continue_if(is_string, other);
             let copy = self.text(index, word);
             self.ir.jump(done, &[copy]);
             self.ir.block = other;
         }
-        let is_record = self.equals(kind, Record.tag());
+        let is_record = self.ir.equals(kind, Record.tag());
         self.require(is_record);
         let wanted = self.read(self.function.bridge.pointer_type.as_ptr());
         let record_type = self.ir.load(WORD, word, field(TAG_OBJECT, 0));
         let is_pointer = self.ir.compare(Condition::Equal, record_type, wanted);
         self.require(is_pointer);
-        let [held, target, owner] = [ADDRESS, TARGET_TYPE, OWNER]
-            .map(|index| self.ir.load(WORD, word, field(TAG_OBJECT, 1 + index)));
+        let [held, target, owner] = [ADDRESS, TARGET_TYPE, OWNER].map(|index| {
+            self.ir
+                .load(WORD, word, field(TAG_OBJECT, 1 + index as i64))
+        });
         if !to.is_void() {
-            let target = self.with(BinaryOp::And, target, !CONSTANT);
+            let target = self.ir.with(BinaryOp::And, target, !CONSTANT);
             let class = self.ir.load(WORD, target, offset_of!(Type, class) as i64);
-            let is_same = self.equals(class, to.class.get() as usize);
+            let is_same = self.ir.equals(class, to.class.get() as usize);
             self.require(is_same);
         }
         let held = self.fixnum(held);
-        let is_unowned = self.equals(owner, layout::FALSE);
+        let is_unowned = self.ir.equals(owner, layout::FALSE);
         // An object of Scheme's may have to keep the copy of a string.
         let has_text = (self.function.ty.parameters.iter()).any(|it| it.0.takes_text());
         if has_text && to.can_be_given_pointers(is_const) {
@@ -390,7 +371,7 @@ impl Direct<'_> {
         self.ir.jump(done, &[held]);
 
         self.ir.block = own;
-        let is_pair = self.has_tag(owner, layout::TAG_PAIR);
+        let is_pair = self.ir.has_tag(owner, layout::TAG_PAIR);
         self.require(is_pair);
         let block = self.ir.load(WORD, owner, -(layout::TAG_PAIR as i64));
         let is_live = (self.ir).compare_with(Condition::NotEqual, block, layout::FALSE as i64);
@@ -459,7 +440,7 @@ impl Direct<'_> {
         let [other, done] = [(); 2].map(|()| self.ir.function.add_block());
         let number = self.ir.function.add_param(done, ir::Type::F64);
         let is_number = self.ir.compare(Condition::Equal, double, double);
-        self.branch(is_number, other, true);
+        self.ir.continue_if(is_number, other, true);
         self.ir.jump(done, &[double]);
         self.ir.block = other;
         let bits = self
@@ -479,11 +460,11 @@ impl Direct<'_> {
                 if ty.size == Some(8) {
                     let raised = self.ir.offset(bits, i64::from(is_signed) << 60);
                     let width = 60 + usize::from(is_signed);
-                    let excess = self.with(BinaryOp::ShiftRight, raised, width);
-                    let fits = self.equals(excess, 0);
+                    let excess = self.ir.with(BinaryOp::ShiftRight, raised, width);
+                    let fits = self.ir.equals(excess, 0);
                     self.require(fits);
                 }
-                self.with(BinaryOp::ShiftLeft, bits, layout::TAG_BITS)
+                self.ir.with(BinaryOp::ShiftLeft, bits, layout::TAG_BITS)
             }
             Kind::Boolean => {
                 let [yes, no] =
@@ -492,15 +473,13 @@ impl Direct<'_> {
             }
             Kind::Float(_) => {
                 let double = self.number(bits);
-                let bits = self.ir.unary(UnaryOp::Bitcast, WORD, double);
-                let biased = self.with(BinaryOp::Add, bits, layout::FLONUM_BIAS);
-                let unboxed = self.with(BinaryOp::RotateLeft, biased, layout::FLONUM_ROTATION);
-                let fits = self.has_tag(unboxed, layout::TAG_FLONUM);
+                let unboxed = self.ir.word_for(double);
+                let fits = self.ir.has_tag(unboxed, layout::TAG_FLONUM);
                 self.require(fits);
                 unboxed
             }
             Kind::Pointer { .. } => {
-                let is_null = self.equals(bits, 0);
+                let is_null = self.ir.equals(bits, 0);
                 self.require(is_null);
                 self.ir.int(WORD, layout::FALSE as i64)
             }

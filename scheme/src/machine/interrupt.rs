@@ -125,7 +125,7 @@ impl Machine {
     }
 
     /// Also puts the stack limit back, which may be raised just after the flag has been taken.
-    pub(super) fn take_sample(&mut self) {
+    pub(crate) fn take_sample(&mut self) {
         if self.registers().interrupted.load(SeqCst) & SAMPLE != 0 {
             if let Some(observer) = self.debugging.observer {
                 observer.sample_is_due(self);

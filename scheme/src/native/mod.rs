@@ -83,8 +83,8 @@ impl Tier {
         &Tier::of(code).history
     }
 
-    fn was_compiled(&self) -> bool {
-        !self.compilations.borrow().is_empty()
+    fn was_compiled(code: &Code) -> bool {
+        code.tier.get().is_some() && !Tier::of(code).compilations.borrow().is_empty()
     }
 }
 
@@ -98,6 +98,14 @@ impl Native {
             record: Record::new(options.writes_perf_map),
             ..Native::default()
         }
+    }
+
+    fn of(vm: &Machine) -> &Native {
+        vm.parts.get()
+    }
+
+    fn of_mut(vm: &mut Machine) -> &mut Native {
+        vm.parts.get_mut()
     }
 
     /// What a procedure first counts down from, if it is to count.
@@ -129,7 +137,7 @@ impl Native {
         let plan = history.plan(mode, budget::most_nodes(elapsed));
         let must_wait = || {
             plan.most_nodes / 2 < history.outgrown_nodes.get()
-                || !Tier::of(code).was_compiled() && self.budget.is_exhausted(elapsed)
+                || !Tier::was_compiled(code) && self.budget.is_exhausted(elapsed)
         };
         match mode {
             _ if history.generation.get() >= MOST_GENERATIONS => Err(Refusal::ForGood),
@@ -155,7 +163,7 @@ fn machine_code(
     plan: Plan,
 ) -> Result<(Object, Translation), Refusal> {
     let (mut module, translation) = translate::translate(vm, code, entry, plan)?;
-    let is_checked = cfg!(debug_assertions) && vm.parts.get::<Native>().options.mode != Mode::On;
+    let is_checked = cfg!(debug_assertions) && Native::of(vm).options.mode != Mode::On;
     let mut options = mclosure_jit::Options::for_memory();
     options.one_pass = plan.is_quick() && mclosure_jit::fits_one_pass(&module, &options);
     if !options.one_pass {
@@ -178,15 +186,15 @@ fn install(
     mut translation: Translation,
     is_quick: bool,
 ) -> Option<usize> {
-    let Ok(image) = vm.parts.get_mut::<Native>().space.link(object, |_| None) else {
-        vm.parts.get_mut::<Native>().options.mode = Mode::Off;
+    let Ok(image) = Native::of_mut(vm).space.link(object, |_| None) else {
+        Native::of_mut(vm).options.mode = Mode::Off;
         return None;
     };
     let (address, size) = (image.address(ENTRY)? as usize, object.code_size());
     (translation.assumed.iter()).for_each(|&cell| vm.rely_on(cell, code));
     code.kept.borrow_mut().append(&mut translation.kept);
     vm.heap.add_external(4 * size);
-    let (native, history) = (vm.parts.get_mut::<Native>(), Tier::history(code));
+    let (native, history) = (Native::of_mut(vm), Tier::history(code));
     let (mode, nodes) = (native.options.mode, translation.nodes);
     history
         .exits_left
@@ -194,7 +202,7 @@ fn install(
     if is_quick && history.fuel.left.get() <= 0 {
         history.fuel.fill(mode.fuel(nodes));
     }
-    if !Tier::of(code).was_compiled() {
+    if !Tier::was_compiled(code) {
         native.budget.watch(&history.fuel);
     }
     (Tier::of(code).compilations.borrow_mut()).push((image, translation));
@@ -208,7 +216,7 @@ fn compile_hot(vm: &mut Machine, code: &Code, entry: Entry) -> Result<usize, Ref
     Tier::of(code).has_been_hot.set(true);
     let start = thread_time();
     let address = loop {
-        let plan = vm.parts.get::<Native>().plan_for(code, start)?;
+        let plan = Native::of(vm).plan_for(code, start)?;
         match machine_code(vm, code, entry, plan) {
             Ok((object, made)) => {
                 break install(vm, code, &object, made, plan.is_quick()).ok_or(Refusal::ForGood);
@@ -221,10 +229,7 @@ fn compile_hot(vm: &mut Machine, code: &Code, entry: Entry) -> Result<usize, Ref
             break Err(Refusal::ForNow);
         }
     };
-    vm.parts
-        .get_mut::<Native>()
-        .budget
-        .spend(thread_time() - start);
+    Native::of_mut(vm).budget.spend(thread_time() - start);
     address
 }
 
@@ -233,8 +238,8 @@ fn compile_hot(vm: &mut Machine, code: &Code, entry: Entry) -> Result<usize, Ref
 pub(crate) fn compile_procedure(vm: &mut Machine, code: &Code) -> *const Instruction {
     match compile_hot(vm, code, Entry::Procedure) {
         Ok(address) => code.enter_natively(address),
-        Err(Refusal::ForNow) => code.interpret(vm.parts.get::<Native>().initial_heat(code)),
-        Err(Refusal::ForGood) => match vm.parts.get::<Native>().stand_in_for(code) {
+        Err(Refusal::ForNow) => code.interpret(Native::of(vm).initial_heat(code)),
+        Err(Refusal::ForGood) => match Native::of(vm).stand_in_for(code) {
             Some(function) => code.stand_in(function as usize),
             None => code.interpret(None),
         },
@@ -246,7 +251,7 @@ pub(crate) fn compile_procedure(vm: &mut Machine, code: &Code) -> *const Instruc
 fn compile_rest(vm: &mut Machine, code: &Code, entry: Entry) -> (usize, i32) {
     match (
         compile_hot(vm, code, entry),
-        vm.parts.get::<Native>().initial_heat(code),
+        Native::of(vm).initial_heat(code),
     ) {
         (Ok(address), _) => (address, i32::MAX),
         (Err(Refusal::ForNow), Some(count)) => (0, count as i32),
@@ -277,14 +282,14 @@ fn discard(vm: &mut Machine, code: &Code, heat: Option<isize>) {
         .generation
         .update(|generation| generation + 1);
     code.interpret(heat);
-    let turns = heat.zip(vm.parts.get::<Native>().initial_heat(code));
+    let turns = heat.zip(Native::of(vm).initial_heat(code));
     code.interpret_frames(turns.map_or(i32::MAX, |(heat, initial)| (2 * heat + initial) as i32));
 }
 
 /// Discards code whose assumptions have failed. Each time, it waits longer to see what holds.
 fn discard_as_wrong(vm: &mut Machine, code: &Code) {
     let generation = Tier::history(code).generation.get().min(MOST_GENERATIONS) as isize;
-    let heat = vm.parts.get::<Native>().initial_heat(code);
+    let heat = Native::of(vm).initial_heat(code);
     discard(
         vm,
         code,
@@ -294,7 +299,7 @@ fn discard_as_wrong(vm: &mut Machine, code: &Code) {
 
 /// Throws away machine code through no fault of its own, and has its frames go on in the interpreter.
 pub(crate) fn drop_machine_code(vm: &mut Machine, code: &Code) {
-    if code.tier.get().is_some() && Tier::of(code).was_compiled() {
+    if Tier::was_compiled(code) {
         let generation = Tier::history(code).generation.get();
         discard_as_wrong(vm, code);
         Tier::history(code).generation.set(generation);
@@ -303,18 +308,15 @@ pub(crate) fn drop_machine_code(vm: &mut Machine, code: &Code) {
 }
 
 pub(crate) fn time_compiling(vm: &Machine) -> Duration {
-    vm.parts.get::<Native>().budget.spent()
+    Native::of(vm).budget.spent()
 }
 
 /// Throws away machine code that relies on `cell`, which is about to change. Its frames are
 /// captured as soon as Rust returns, and so go on in the interpreter.
 pub(crate) fn invalidate(vm: &mut Machine, code: &Code, cell: Cell) {
-    if code.tier.get().is_some() && Tier::of(code).was_compiled() {
-        vm.parts
-            .get_mut::<Native>()
-            .unstable
-            .insert(cell.place() as usize);
-        vm.parts.get_mut::<Native>().record.deoptimisations += 1;
+    if Tier::was_compiled(code) {
+        Native::of_mut(vm).unstable.insert(cell.place() as usize);
+        Native::of_mut(vm).record.deoptimisations += 1;
         Tier::history(code)
             .surprises
             .update(|surprises| surprises + 1);
@@ -366,7 +368,7 @@ pub(crate) fn note_exit(vm: &mut Machine, map: &Map) {
         Cause::Operands(site) => unsafe { &*site }.is_polymorphic.set(true),
         Cause::LoopTypes => history.has_misjudged_loop.set(true),
     }
-    vm.parts.get_mut::<Native>().record.deoptimisations += 1;
+    Native::of_mut(vm).record.deoptimisations += 1;
     if is_current {
         history.exits_left.update(|left| left.saturating_sub(1));
         if history.exits_left.get() == 0 {
@@ -386,9 +388,8 @@ fn has_routine_cause(registers: &Registers) -> bool {
 
 /// The machine code that a clause would get now, if it has been hot.
 pub(crate) fn listing(vm: &Machine, code: &Code) -> String {
-    let mode = vm.parts.get::<Native>().options.mode;
-    if code.tier.get().is_some()
-        && Tier::of(code).was_compiled()
+    let mode = Native::of(vm).options.mode;
+    if Tier::was_compiled(code)
         && mode != Mode::Off
         && let Ok((object, _)) = machine_code(
             vm,

@@ -173,7 +173,7 @@ fn tests_for_procedure(code: &Code) -> bool {
 /// Decides whether `receiver` gets exits, now that `call/cc` has counted it down. What that rests on
 /// is registered for `continuations`, the code of all continuations, which never dies.
 pub(crate) fn judge_receiver(vm: &mut Machine, receiver: &Code, continuations: &Code) {
-    let native = vm.parts.get::<Native>();
+    let native = Native::of(vm);
     let is_first = !Tier::of(receiver).has_received.replace(true);
     let mut judge = Judge {
         unstable: &native.unstable,
@@ -208,7 +208,7 @@ pub(crate) fn void_judgements(vm: &mut Machine, code: &Code, cell: Cell) {
     if !matches!(code.steps[..], [Step::Control(Op::Continue, ..)]) {
         return;
     }
-    (vm.parts.get_mut::<Native>().unstable).insert(cell.place() as usize);
+    (Native::of_mut(vm).unstable).insert(cell.place() as usize);
     vm.registers_mut().exit_generation += 1;
     vm.invalidate_native_frames();
 }

@@ -21,6 +21,10 @@
     ((0 1 2 3 4) 1) ((a b c d e f g h) 2) ((#t ()) 3) ((#\a #\b #\c #\d #\e) 4) ((1e100 2.) 5) ((5) 6)
     (else 7)))
 
+(define (mixed-in-clauses x)
+  (case x
+    ((0 a #\a) 1) ((b 1) 2) ((#\b 2 d) 3) ((97 #\x0 f) 4) ((a 0 #\u t) 5) ((-3 k #\3) 6) (else 7)))
+
 (define keys
   (list 0 1 2 3 4 5 6 -1 -2 -3 97 999 1000 1152921504606846975 -1152921504606846976
         1152921504606846976 0. 2. 1e100 #\a #\b #\c #\u #\0 #\3 #\4 #\x0 #\x1 #\x10ffff
@@ -30,4 +34,4 @@
             (do ((i 0 (+ i 1))) ((= i 1000)) (for-each classify keys))
             (write (map classify keys))
             (newline))
-          (list by-number by-character by-symbol mixed))
+          (list by-number by-character by-symbol mixed mixed-in-clauses))

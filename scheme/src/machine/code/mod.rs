@@ -15,6 +15,7 @@ mod steps;
 mod tiers;
 mod variables;
 mod version;
+mod words;
 
 use std::any::Any;
 use std::cell::{OnceCell, RefCell};
@@ -37,6 +38,7 @@ pub(crate) use self::steps::{Call, Callee, Constant, Operand, Operands, Slot, St
 pub(crate) use self::variables::{Declared, Provenance, Scope, Storage};
 use self::version::instruction;
 pub(crate) use self::version::{Version, with_small};
+pub(crate) use self::words::{Words, field};
 use crate::heap::layout::{FRAME_SLOTS, Kind};
 use crate::heap::{Cell, CellState, CodeOwner, Procedure, Value};
 use crate::machine::{Clause, Instruction, Machine, ms_call_interpreted};

@@ -5,7 +5,7 @@ use mclosure_jit::ir::{self, BinaryOp, Condition, Overflow, UnaryOp};
 use super::Translator;
 use super::values::{Item, Type};
 use crate::heap::layout::{TAG_BITS, TAG_FIXNUM, TAG_MASK};
-use crate::machine::code::{Op, Operation};
+use crate::machine::code::{Op, Operation, Words};
 
 /// The second operand: a slot, or a fixnum in the instruction.
 #[derive(Clone, Copy)]
@@ -159,7 +159,7 @@ impl Translator<'_> {
         let count = match self.known_bits(amount).map(|bits| bits >> TAG_BITS) {
             Some(count) if count <= FURTHEST as usize => self.int(count),
             _ => {
-                let count = self.with(BinaryOp::ShiftRight, amount, TAG_BITS);
+                let count = self.ir.with(BinaryOp::ShiftRight, amount, TAG_BITS);
                 let is_small = self.ir.compare_with(Condition::BelowEqual, count, FURTHEST);
                 self.require(is_small);
                 count
@@ -169,7 +169,7 @@ impl Translator<'_> {
             self.shift_left(word, count)
         } else {
             let lowered = self.ir.binary(BinaryOp::ShiftRight, word, count);
-            self.with(BinaryOp::And, lowered, !TAG_MASK)
+            self.ir.with(BinaryOp::And, lowered, !TAG_MASK)
         };
         self.yield_item(Item::word(result, Type::Fixnum));
     }
@@ -197,8 +197,8 @@ impl Translator<'_> {
         let double = self.ir.function.add_param(done, ir::Type::F64);
         let word = self.word(slot);
         let before = self.state.clone();
-        let is_fixnum = self.has_tag(word, TAG_FIXNUM);
-        self.continue_if(is_fixnum, flonum, false);
+        let is_fixnum = self.ir.has_tag(word, TAG_FIXNUM);
+        self.ir.continue_if(is_fixnum, flonum, false);
         let converted = self.fixnum_to_double(word, takes_zero);
         self.ir.jump(done, &[converted]);
         self.ir.block = flonum;
@@ -210,8 +210,8 @@ impl Translator<'_> {
 
     /// Only a fixnum that a double holds exactly is converted.
     pub(super) fn fixnum_to_double(&mut self, word: ir::Value, takes_zero: bool) -> ir::Value {
-        let n = self.with(BinaryOp::ShiftRight, word, TAG_BITS);
-        let shifted = self.with(BinaryOp::Add, n, 1 << 53);
+        let n = self.ir.with(BinaryOp::ShiftRight, word, TAG_BITS);
+        let shifted = self.ir.with(BinaryOp::Add, n, 1 << 53);
         let fits = self
             .ir
             .compare_with(Condition::BelowEqual, shifted, 1 << 54);
@@ -227,7 +227,7 @@ impl Translator<'_> {
             BinaryOp::Add => Overflow::Add,
             BinaryOp::Sub => Overflow::Sub,
             _ => {
-                left = self.with(BinaryOp::ShiftRight, left, TAG_BITS);
+                left = self.ir.with(BinaryOp::ShiftRight, left, TAG_BITS);
                 Overflow::Mul
             }
         };
@@ -283,19 +283,19 @@ impl Translator<'_> {
         self.require(is_positive);
         let result = if op == Op::Quotient {
             let quotient = self.ir.binary(BinaryOp::Div, left, right);
-            self.with(BinaryOp::ShiftLeft, quotient, TAG_BITS)
+            self.ir.with(BinaryOp::ShiftLeft, quotient, TAG_BITS)
         } else if op == Op::FloorQuotient {
             // For a negative x, floor(x / y) is the complement of (the complement of x) / y.
-            let sign = self.with(BinaryOp::ShiftRight, left, 63);
+            let sign = self.ir.with(BinaryOp::ShiftRight, left, 63);
             let positive = self.ir.binary(BinaryOp::Xor, left, sign);
             let quotient = self.ir.binary(BinaryOp::Div, positive, right);
             let floored = self.ir.binary(BinaryOp::Xor, quotient, sign);
-            self.with(BinaryOp::ShiftLeft, floored, TAG_BITS)
+            self.ir.with(BinaryOp::ShiftLeft, floored, TAG_BITS)
         } else {
             self.ir.binary(BinaryOp::Rem, left, right)
         };
         let result = if op == Op::Modulo {
-            let sign = self.with(BinaryOp::ShiftRight, result, 63);
+            let sign = self.ir.with(BinaryOp::ShiftRight, result, 63);
             let correction = self.ir.binary(BinaryOp::And, sign, right);
             self.ir.binary(BinaryOp::Add, result, correction)
         } else {

@@ -6,9 +6,9 @@ use std::ptr;
 use mclosure_jit::ir::{self, Condition, Terminator};
 
 use super::Translator;
-use super::values::{Item, Type, field};
+use super::values::{Item, Type};
 use crate::heap::layout::{self, REGISTER_SLOTS};
-use crate::machine::code::{Code, Decoded, Operation, Place, Site, Slot};
+use crate::machine::code::{Code, Decoded, Operation, Place, Site, Slot, Words, field};
 use crate::machine::evaluator::{ms_call_interpreted, ms_call_irregular};
 use crate::machine::{Clause, Level, Registers};
 use crate::native::Native;
@@ -38,7 +38,7 @@ impl<'a> Translator<'a> {
 
     pub(super) fn calls_itself_last(&self) -> bool {
         let code = self.at.code;
-        let unstable = &self.vm.parts.get::<Native>().unstable;
+        let unstable = &Native::of(self.vm).unstable;
         let is_such_a_call = |instruction: &Decoded| match instruction.operation {
             Operation::TailCall {
                 callee,
@@ -87,8 +87,8 @@ impl<'a> Translator<'a> {
         };
         let (other, before) = (self.block(), self.state.clone());
         let code = self.code_of(operands[0], other);
-        let is_expected = self.equals(code, first.object.bits());
-        self.continue_if(is_expected, other, true);
+        let is_expected = self.ir.equals(code, first.object.bits());
+        self.ir.continue_if(is_expected, other, true);
         let mut known = operands.to_vec();
         (known[0].ty, known[0].origin) = (Type::Procedure(first.object), None);
         self.call_known(first, &known, is_tail);
@@ -100,8 +100,8 @@ impl<'a> Translator<'a> {
     pub(super) fn code_of(&mut self, callee: Item, other: ir::Block) -> ir::Value {
         let word = self.word_of(callee);
         if !callee.ty.implies(Type::PROCEDURE) {
-            let is_procedure = self.has_tag(word, layout::TAG_PROCEDURE);
-            self.continue_if(is_procedure, other, true);
+            let is_procedure = self.ir.has_tag(word, layout::TAG_PROCEDURE);
+            self.ir.continue_if(is_procedure, other, true);
         }
         self.load(word, field(layout::TAG_PROCEDURE, 0))
     }
@@ -158,10 +158,10 @@ impl<'a> Translator<'a> {
         let entry = self.entry_of(clause);
         let interpreter = ms_call_interpreted as *const () as i64;
         let is_compiled = (self.ir).compare_with(Condition::NotEqual, entry, interpreter);
-        self.continue_if(is_compiled, other, true);
+        self.ir.continue_if(is_compiled, other, true);
         let closure = self.closure_for_callee(is_tail && self.at.callers.is_empty());
         let is_within = self.is_within_stack(closure);
-        self.continue_if(is_within, other, true);
+        self.ir.continue_if(is_within, other, true);
         let parameters = self.parameters(clause, operands);
         self.transfer(&parameters, is_tail, |_, _| entry);
         (self.ir.block, self.state) = (other, before);
@@ -265,7 +265,7 @@ impl<'a> Translator<'a> {
         let code = self.code_of(Item::word(*callee, ty), irregular);
         let takes = self.load(code, clause_field(offset_of!(Clause, regular_count)));
         let is_regular = self.ir.compare(Condition::Equal, takes, count);
-        self.continue_if(is_regular, irregular, true);
+        self.ir.continue_if(is_regular, irregular, true);
         let native = self.load(code, clause_field(offset_of!(Clause, native)));
         self.ir.jump(done, &[native, *callee]);
 

@@ -5,13 +5,13 @@ use mclosure_jit::ir::{self, BinaryOp, Condition};
 use super::Translator;
 use super::values::{Item, Type};
 use crate::heap::layout::CHAR_SHIFT;
-use crate::machine::code::Slot;
+use crate::machine::code::{Slot, Words};
 
 impl Translator<'_> {
     /// The code of the character in a slot.
     fn ascii_code(&mut self, slot: Slot) -> ir::Value {
         let word = self.expect(slot, Type::Char);
-        let code = self.with(BinaryOp::UnsignedShiftRight, word, CHAR_SHIFT);
+        let code = self.ir.with(BinaryOp::UnsignedShiftRight, word, CHAR_SHIFT);
         let is_ascii = self.ir.compare_with(Condition::Below, code, 128);
         self.require(is_ascii);
         code
@@ -26,9 +26,9 @@ impl Translator<'_> {
         });
         let is_low = self.ir.compare_with(Condition::Below, code, 64);
         let set = self.ir.select(is_low, low, high);
-        let index = self.with(BinaryOp::And, code, 63);
+        let index = self.ir.with(BinaryOp::And, code, 63);
         let shifted = self.ir.binary(BinaryOp::UnsignedShiftRight, set, index);
-        let is_member = self.with(BinaryOp::And, shifted, 1);
+        let is_member = self.ir.with(BinaryOp::And, shifted, 1);
         self.yield_truth(&[is_member]);
     }
 
@@ -37,7 +37,9 @@ impl Translator<'_> {
         let (code, word) = (self.ascii_code(slot), self.word(slot));
         let place = self.ir.offset(code, -(first as i64));
         let is_letter = self.ir.compare_with(Condition::Below, place, 26);
-        let changed = self.with(BinaryOp::Xor, word, usize::from(b'a' ^ b'A') << CHAR_SHIFT);
+        let changed = self
+            .ir
+            .with(BinaryOp::Xor, word, usize::from(b'a' ^ b'A') << CHAR_SHIFT);
         Item::word(self.ir.select(is_letter, changed, word), Type::Char)
     }
 }

@@ -3,9 +3,10 @@
 
 use super::Translator;
 use super::unmade::ObjectId;
-use super::values::{Item, Type, field};
+use super::values::{Item, Type};
 use crate::heap::layout::{Kind, TAG_PROCEDURE};
 use crate::heap::{Procedure, Value};
+use crate::machine::code::field;
 
 /// Where a closure comes from.
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -3,11 +3,11 @@
 use mclosure_jit::ir::{self, BinaryOp, Condition};
 
 use super::Translator;
-use super::values::{Item, Type, field, record_type_at};
+use super::values::{Item, Type, record_type_at};
 use crate::heap::Value;
 use crate::heap::layout::{self, Kind, TAG_BITS, TAG_OBJECT, TAG_PAIR, TAG_PROCEDURE, TAG_VECTOR};
 use crate::machine::code::Operation::{self, *};
-use crate::machine::code::{Op, Place, Slot};
+use crate::machine::code::{Op, Place, Slot, Words, field};
 
 const STRING: Type = Type::Kind(Kind::String.tag());
 const BYTEVECTOR: Type = Type::Kind(Kind::Bytevector.tag());
@@ -99,9 +99,9 @@ impl Translator<'_> {
             StringRef { string, index, .. } => {
                 let address = self.element(string, STRING, index, 2);
                 let code = self.load_narrow(address, 4);
-                let shifted = self.with(BinaryOp::ShiftLeft, code, layout::CHAR_SHIFT);
+                let shifted = self.ir.with(BinaryOp::ShiftLeft, code, layout::CHAR_SHIFT);
                 Item::word(
-                    self.with(BinaryOp::Or, shifted, layout::CHAR_TAG),
+                    self.ir.with(BinaryOp::Or, shifted, layout::CHAR_TAG),
                     Type::Char,
                 )
             }
@@ -112,7 +112,9 @@ impl Translator<'_> {
             }
             CharToInteger { from, .. } => {
                 let word = self.expect(from, Type::Char);
-                let code = self.with(BinaryOp::UnsignedShiftRight, word, layout::CHAR_SHIFT);
+                let code = self
+                    .ir
+                    .with(BinaryOp::UnsignedShiftRight, word, layout::CHAR_SHIFT);
                 self.fixnum(code)
             }
             RecordRef {
@@ -204,19 +206,21 @@ impl Translator<'_> {
             } => {
                 let (address, string) = (self.element(string, STRING, index, 2), self.word(string));
                 let header = self.load(string, field(TAG_OBJECT, -1));
-                let flag = self.with(BinaryOp::And, header, layout::FLAG);
-                let is_mutable = self.equals(flag, 0);
+                let flag = self.ir.with(BinaryOp::And, header, layout::FLAG);
+                let is_mutable = self.ir.equals(flag, 0);
                 self.require(is_mutable);
                 let word = self.expect(from, Type::Char);
-                let code = self.with(BinaryOp::UnsignedShiftRight, word, layout::CHAR_SHIFT);
+                let code = self
+                    .ir
+                    .with(BinaryOp::UnsignedShiftRight, word, layout::CHAR_SHIFT);
                 self.store_narrow(address, 4, code);
             }
             BytevectorSet { bytes, index, from } => {
                 let (address, word) = (self.element(bytes, BYTEVECTOR, index, 0), self.word(from));
-                let excess = self.with(BinaryOp::And, word, !(255 << TAG_BITS));
-                let is_byte = self.equals(excess, 0);
+                let excess = self.ir.with(BinaryOp::And, word, !(255 << TAG_BITS));
+                let is_byte = self.ir.equals(excess, 0);
                 self.require(is_byte);
-                let byte = self.with(BinaryOp::UnsignedShiftRight, word, TAG_BITS);
+                let byte = self.ir.with(BinaryOp::UnsignedShiftRight, word, TAG_BITS);
                 self.store_narrow(address, 1, byte);
             }
             _ => return false,
@@ -267,7 +271,7 @@ impl Translator<'_> {
     }
 
     pub(super) fn fixnum(&mut self, n: ir::Value) -> Item {
-        Item::word(self.with(BinaryOp::ShiftLeft, n, TAG_BITS), Type::Fixnum)
+        Item::word(self.ir.with(BinaryOp::ShiftLeft, n, TAG_BITS), Type::Fixnum)
     }
 
     /// The contents of these slots or free variables.
@@ -290,7 +294,7 @@ impl Translator<'_> {
             }
             let word = self.word_of(item);
             if item.ty != Type::PAIR {
-                let is_pair = self.has_tag(word, TAG_PAIR);
+                let is_pair = self.ir.has_tag(word, TAG_PAIR);
                 self.require(is_pair);
             }
             self.fetch(word, half(which))
@@ -309,7 +313,8 @@ impl Translator<'_> {
         (
             object,
             tag,
-            self.with(BinaryOp::UnsignedShiftRight, header, layout::LENGTH_SHIFT),
+            self.ir
+                .with(BinaryOp::UnsignedShiftRight, header, layout::LENGTH_SHIFT),
         )
     }
 
@@ -322,12 +327,12 @@ impl Translator<'_> {
     fn element(&mut self, slot: u16, ty: Type, index: u16, scale: usize) -> ir::Value {
         let (object, tag, length) = self.sequence(slot, ty);
         let index = self.expect(index, Type::Fixnum);
-        let untagged = self.with(BinaryOp::UnsignedShiftRight, index, TAG_BITS);
+        let untagged = self.ir.with(BinaryOp::UnsignedShiftRight, index, TAG_BITS);
         let is_within = self.ir.compare(Condition::Below, untagged, length);
         self.require(is_within);
         let offset = match scale {
             TAG_BITS => index,
-            _ => self.with(BinaryOp::ShiftLeft, untagged, scale),
+            _ => self.ir.with(BinaryOp::ShiftLeft, untagged, scale),
         };
         let address = self.ir.binary(BinaryOp::Add, object, offset);
         self.ir.offset(address, field(tag, 0))

@@ -12,7 +12,7 @@ use super::stretches::StretchId;
 use super::unmade::Recipe;
 use super::values::{Item, Type};
 use crate::heap::layout;
-use crate::machine::code::{Argument, Op, Site};
+use crate::machine::code::{Argument, Op, Site, Words};
 use crate::machine::evaluator::{
     ms_finish_primitive, ms_finish_test, ms_leave_frame, ms_leave_procedure, ms_perform_for_native,
 };
@@ -128,12 +128,12 @@ impl Translator<'_> {
 
     pub(super) fn require(&mut self, condition: ir::Value) {
         let miss = self.miss();
-        self.continue_if(condition, miss, true);
+        self.ir.continue_if(condition, miss, true);
     }
 
     pub(super) fn require_routinely(&mut self, condition: ir::Value) {
         let exit = self.routine_exit();
-        self.continue_if(condition, exit, true);
+        self.ir.continue_if(condition, exit, true);
     }
 
     /// The activation in hand as a level of a map.
@@ -241,7 +241,7 @@ impl Translator<'_> {
             None => self.perform(),
         };
         if is_test {
-            let is_false = self.equals(result, layout::FALSE);
+            let is_false = self.ir.equals(result, layout::FALSE);
             self.branch_on(is_false, !self.branch().if_primitive_is);
         } else {
             self.yield_item(Item::word(result, Type::Any));
@@ -263,7 +263,7 @@ impl Translator<'_> {
         let (result, unfinished) = (self.call_leaf(&operands), self.block());
         let is_finished =
             (self.ir).compare_with(Condition::NotEqual, result, layout::FAILED as i64);
-        self.continue_if(is_finished, unfinished, true);
+        self.ir.continue_if(is_finished, unfinished, true);
         let finished = (self.ir.block, self.state.clone());
         self.ir.block = unfinished;
         let finish = match is_test {

@@ -11,7 +11,7 @@ use mclosure_jit::ir::{self, Builder, Condition, Function, Terminator};
 
 use super::values::{Item, Type};
 use super::{Translator, has, signature};
-use crate::machine::code::{Site, live_slots};
+use crate::machine::code::{Site, Words, live_slots};
 use crate::machine::evaluator::{ms_call_interpreted, ms_show_native};
 use crate::machine::{Level, NativeFrame, Registers};
 
@@ -180,7 +180,7 @@ impl Translator<'_> {
     fn check_stack(&mut self, parameters: &[ir::Value]) {
         let (past, body) = (self.block(), self.block());
         let is_within = self.is_within_stack(self.older);
-        self.continue_if(is_within, past, true);
+        self.ir.continue_if(is_within, past, true);
         self.ir.jump(body, &[]);
 
         self.ir.block = past;
@@ -188,7 +188,7 @@ impl Translator<'_> {
         let depth = self.ir.binary(ir::BinaryOp::Xor, bottom, self.older);
         let interrupted = self.read_volatile(offset_of!(Registers, interrupted));
         let must_stop = self.ir.binary(ir::BinaryOp::Or, depth, interrupted);
-        self.continue_if(must_stop, body, false);
+        self.ir.continue_if(must_stop, body, false);
         let interpreter = self.int(ms_call_interpreted as *const () as usize);
         self.tail_call(&[&[interpreter], parameters].concat());
         self.ir.block = body;

@@ -54,12 +54,7 @@ impl Translator<'_> {
         if let Some(cell) = self.at.code.cell_at(place) {
             if !may_be_stable
                 || cell.get().is_none()
-                || self
-                    .vm
-                    .parts
-                    .get::<Native>()
-                    .unstable
-                    .contains(&place.address())
+                || Native::of(self.vm).unstable.contains(&place.address())
             {
                 let place = self.int(place.address());
                 return Item::word(self.load(place, 0), Type::Any);

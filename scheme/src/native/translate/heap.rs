@@ -7,6 +7,7 @@ use mclosure_jit::ir::{self, BinaryOp, Condition, UnaryOp};
 
 use super::Translator;
 use crate::heap::layout::{self, Kind};
+use crate::machine::code::Words;
 
 impl Translator<'_> {
     /// The address of new words, which must be filled before anything else can exit.
@@ -38,8 +39,8 @@ impl Translator<'_> {
         let word = self.word(slot);
         if self.type_of(slot).may_be_reference() {
             let store = self.block();
-            let is_reference = self.with(BinaryOp::And, word, 1);
-            self.continue_if(is_reference, store, false);
+            let is_reference = self.ir.with(BinaryOp::And, word, 1);
+            self.ir.continue_if(is_reference, store, false);
             let start = self.read_register(offset_of!(Area, young_start));
             let size = self.read_register(offset_of!(Area, young_size));
             let age = |this: &mut Self, address, condition| {
@@ -47,15 +48,15 @@ impl Translator<'_> {
                 this.ir.compare(condition, offset, size)
             };
             let is_young = age(self, word, Condition::Below);
-            self.continue_if(is_young, store, false);
+            self.ir.continue_if(is_young, store, false);
             let is_in_old = age(self, address, Condition::AboveEqual);
-            self.continue_if(is_in_old, store, false);
+            self.ir.continue_if(is_in_old, store, false);
             let previous = self.load(address, 0);
             let was_young = age(self, previous, Condition::Below);
             let was_reference = self.ir.unary(UnaryOp::Truncate, ir::Type::I32, previous);
             let is_remembered = self.ir.binary(BinaryOp::And, was_young, was_reference);
-            let is_new = self.equals(is_remembered, 0);
-            self.continue_if(is_new, store, false);
+            let is_new = self.ir.equals(is_remembered, 0);
+            self.ir.continue_if(is_new, store, false);
 
             let next = self.read_register(offset_of!(Area, remembered_next));
             let limit = self.read_register(offset_of!(Area, remembered_limit));

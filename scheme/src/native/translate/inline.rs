@@ -58,7 +58,7 @@ impl<'a> Translator<'a> {
             _ => 0,
         };
         let fits = size <= longest && self.inlined_instructions + size <= budget;
-        (size <= TRIVIAL_SIZE || fits && self.vm.parts.get::<Native>().is_warm(code))
+        (size <= TRIVIAL_SIZE || fits && Native::of(self.vm).is_warm(code))
             && self.inlining.len() <= INLINE_DEPTH + nesting
             && self.inlining.iter().filter(is_active).count() < 2 + nesting
             && usize::from(code.frame_size) <= FRAME_SLOTS

@@ -4,7 +4,7 @@ use mclosure_jit::ir::{self, Block};
 
 use super::values::{Item, Type};
 use super::{Cause, State, Translator, has};
-use crate::machine::code::{Decoded, Op, Operation};
+use crate::machine::code::{Decoded, Op, Operation, Words};
 use crate::native::Tier;
 
 /// A block that is still open, and the state at its end.
@@ -87,7 +87,7 @@ impl Translator<'_> {
     pub(super) fn branch_on(&mut self, condition: ir::Value, sense: bool) {
         let no = self.block();
         let before = self.state.clone();
-        self.continue_if(condition, no, false);
+        self.ir.continue_if(condition, no, false);
         self.part(no, before, sense);
     }
 

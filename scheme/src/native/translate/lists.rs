@@ -7,7 +7,7 @@ use super::data::half;
 use super::values::{Item, Type};
 use crate::heap::Value;
 use crate::heap::layout::{FALSE, Kind, NIL, SHORT_LIST, TAG_BITS, TAG_PAIR};
-use crate::machine::code::{Argument, Slot};
+use crate::machine::code::{Argument, Slot, Words};
 
 const ONE: i64 = 1 << TAG_BITS;
 const LIMIT: i64 = SHORT_LIST as i64 * ONE;
@@ -26,14 +26,14 @@ impl Translator<'_> {
     fn measure(&mut self, list: Slot) -> (ir::Value, ir::Value) {
         let (list, zero, end) = (self.word(list), self.int(0), self.block());
         let (head, [rest, count]) = self.walk(list, zero);
-        let is_pair = self.has_tag(rest, TAG_PAIR);
-        self.continue_if(is_pair, end, false);
+        let is_pair = self.ir.has_tag(rest, TAG_PAIR);
+        self.ir.continue_if(is_pair, end, false);
         let is_short = self.ir.compare_with(Condition::Below, count, LIMIT);
         self.require(is_short);
         let next = [self.load(rest, half(1)), self.ir.offset(count, ONE)];
         self.ir.jump(head, &next);
         self.ir.block = end;
-        (count, self.equals(rest, NIL))
+        (count, self.ir.equals(rest, NIL))
     }
 
     fn unmade_length(&mut self, list: Slot) -> Option<usize> {
@@ -64,7 +64,7 @@ impl Translator<'_> {
     pub(super) fn yield_truth(&mut self, conditions: &[ir::Value]) {
         let no = (!conditions.is_empty()).then(|| (self.block(), self.state.clone()));
         if let Some((block, _)) = no {
-            (conditions.iter()).for_each(|&holds| self.continue_if(holds, block, false));
+            (conditions.iter()).for_each(|&holds| self.ir.continue_if(holds, block, false));
         }
         let yes = self.immediate(Value::TRUE);
         self.yield_item(yes);
@@ -81,7 +81,7 @@ impl Translator<'_> {
         let is_short = self.ir.compare_with(Condition::Below, index, LIMIT);
         self.require(is_short);
         let (head, [rest, left]) = self.walk(list, index);
-        self.continue_if(left, end, false);
+        self.ir.continue_if(left, end, false);
         let next = [self.half_of(rest, 1), self.ir.offset(left, -ONE)];
         self.ir.jump(head, &next);
         self.ir.block = end;
@@ -114,8 +114,8 @@ impl Translator<'_> {
         let list = self.word_of(list);
         if self.type_of(key).may_be_reference() {
             let (unique, miss) = (self.block(), self.miss());
-            let is_reference = self.with(BinaryOp::And, word, 1);
-            self.continue_if(is_reference, unique, false);
+            let is_reference = self.ir.with(BinaryOp::And, word, 1);
+            self.ir.continue_if(is_reference, unique, false);
             let is_symbol = self.has_kind(word, Kind::Symbol.tag(), miss, false);
             self.ir.branch(is_symbol, unique, miss);
             self.ir.block = unique;
@@ -131,16 +131,16 @@ impl Translator<'_> {
         self.ir.jump(head, &[list, limit]);
 
         self.ir.block = head;
-        let is_pair = self.has_tag(rest, TAG_PAIR);
-        self.continue_if(is_pair, end, false);
+        let is_pair = self.ir.has_tag(rest, TAG_PAIR);
+        self.ir.continue_if(is_pair, end, false);
         let (mut holder, mut candidate) = (rest, self.load(rest, half(0)));
         if in_entries {
-            let is_entry = self.has_tag(candidate, TAG_PAIR);
+            let is_entry = self.ir.has_tag(candidate, TAG_PAIR);
             self.require(is_entry);
             (holder, candidate) = (candidate, self.load(candidate, half(0)));
         }
         let differs = self.ir.compare(Condition::NotEqual, candidate, key);
-        self.continue_if(differs, found, false);
+        self.ir.continue_if(differs, found, false);
         let (next, left) = (self.load(rest, half(1)), self.ir.offset(left, -1));
         self.require(left);
         self.ir.jump(head, &[next, left]);
@@ -148,7 +148,7 @@ impl Translator<'_> {
         self.ir.block = found;
         self.ir.jump(done, &[holder]);
         self.ir.block = end;
-        let (is_proper, none) = (self.equals(rest, NIL), self.int(FALSE));
+        let (is_proper, none) = (self.ir.equals(rest, NIL), self.int(FALSE));
         self.require(is_proper);
         self.ir.jump(done, &[none]);
         self.ir.block = done;
@@ -156,7 +156,7 @@ impl Translator<'_> {
     }
 
     fn half_of(&mut self, pair: ir::Value, which: usize) -> ir::Value {
-        let is_pair = self.has_tag(pair, TAG_PAIR);
+        let is_pair = self.ir.has_tag(pair, TAG_PAIR);
         self.require(is_pair);
         self.load(pair, half(which))
     }

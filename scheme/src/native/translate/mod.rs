@@ -13,6 +13,7 @@ mod characters;
 mod closures;
 mod constants;
 mod data;
+mod elements;
 mod exits;
 mod foreign;
 mod frame;
@@ -45,7 +46,7 @@ use self::values::Item;
 use crate::bytecode::live_before_instructions;
 use crate::heap::layout::{FRAME_SLOTS, REGISTER_SLOTS, SPILL_SLOTS};
 use crate::heap::{Cell, Procedure, Value};
-use crate::machine::code::{Branch, Code, Decoded, Op, Operation, Site};
+use crate::machine::code::{Branch, Code, Decoded, Op, Operation, Site, Words};
 use crate::machine::{Level, Machine, Registers};
 
 /// The symbol of the compiled function.
@@ -477,7 +478,7 @@ impl<'a> Translator<'a> {
 
     fn poll(&mut self) {
         let interrupted = self.read_volatile(offset_of!(Registers, interrupted));
-        let is_quiet = self.equals(interrupted, 0);
+        let is_quiet = self.ir.equals(interrupted, 0);
         self.require_routinely(is_quiet);
     }
 }

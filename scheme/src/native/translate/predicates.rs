@@ -4,10 +4,10 @@ use mclosure_jit::ir::{self, BinaryOp, Block, Condition};
 
 use super::Translator;
 use super::arithmetic::Second;
-use super::values::{Type, field, record_type_at};
+use super::values::{Type, record_type_at};
 use crate::heap::RecordType;
 use crate::heap::layout::{self, Kind};
-use crate::machine::code::{Op, Operation, Place, Slot};
+use crate::machine::code::{Op, Operation, Place, Slot, Words, field};
 
 /// Whether the bits are those of a value of [`Type::Immediate`].
 fn is_special(bits: usize) -> bool {
@@ -97,7 +97,7 @@ impl Translator<'_> {
             }
             SameImmediate { x, y } => {
                 let x = self.word(x);
-                self.equals(x, y.bits())
+                self.ir.equals(x, y.bits())
             }
             SameConstant { x, y } => {
                 let constant = self.constant(y);
@@ -108,8 +108,8 @@ impl Translator<'_> {
             Eqv { x, y } | Equal { x, y } => self.equivalent(self.in_hand().op, x, y),
             Even { x } => {
                 let word = self.expect(x, Type::Fixnum);
-                let low = self.with(BinaryOp::And, word, 1 << layout::TAG_BITS);
-                self.equals(low, 0)
+                let low = self.ir.with(BinaryOp::And, word, 1 << layout::TAG_BITS);
+                self.ir.equals(low, 0)
             }
             CharEqual { x, y } => self.compare_characters(Condition::Equal, x, y),
             CharLess { x, y } => self.compare_characters(Condition::Less, x, y),
@@ -145,7 +145,7 @@ impl Translator<'_> {
         }
         self.fork(&[x], |this, no| {
             let (word, boxed, yes) = (this.word(x), this.block(), this.block());
-            let is_unboxed = this.has_tag(word, layout::TAG_FLONUM);
+            let is_unboxed = this.ir.has_tag(word, layout::TAG_FLONUM);
             this.ir.branch(is_unboxed, yes, boxed);
             this.ir.block = boxed;
             let is_box = this.has_kind(word, Kind::Flonum.tag(), no, false);
@@ -168,7 +168,7 @@ impl Translator<'_> {
     fn same_or_copies(&mut self, x: ir::Value, y: ir::Value, no: Block) {
         let yes = self.block();
         let differ = self.ir.compare(Condition::NotEqual, x, y);
-        self.continue_if(differ, yes, false);
+        self.ir.continue_if(differ, yes, false);
         // The second is more often the same from one turn of a loop to the next, and so in the cache.
         let [left, right] = [y, x].map(|word| {
             let is_box = self.has_kind(word, Kind::Flonum.tag(), no, false);
@@ -180,7 +180,7 @@ impl Translator<'_> {
             self.load(word, field(layout::TAG_OBJECT, 0))
         });
         let is_same = self.ir.compare(Condition::Equal, left, right);
-        self.continue_if(is_same, no, false);
+        self.ir.continue_if(is_same, no, false);
         self.ir.jump(yes, &[]);
         self.ir.block = yes;
     }
@@ -200,7 +200,7 @@ impl Translator<'_> {
     /// Keeps `no` in the graph even if the test turns out to need no code.
     fn always_branch(&mut self, no: Block) {
         let always = self.ir.int(ir::Type::I32, 1);
-        self.continue_if(always, no, false);
+        self.ir.continue_if(always, no, false);
     }
 
     /// Goes on if the slot holds a record of the type at `place` or a descendant, and otherwise to `other`.
@@ -209,7 +209,7 @@ impl Translator<'_> {
         let word = self.word(slot);
         if !self.type_of(slot).implies(ty) {
             let is_record = self.has_kind(word, Kind::Record.tag(), other, cold);
-            self.continue_if(is_record, other, cold);
+            self.ir.continue_if(is_record, other, cold);
             let actual = self.load(word, field(layout::TAG_OBJECT, 0));
             let wanted = self.constant(place);
             let wanted = self.word_of(wanted);
@@ -219,7 +219,7 @@ impl Translator<'_> {
                 false => self.ancestor(actual, of, other, cold),
             };
             let is_same = self.ir.compare(Condition::Equal, candidate, wanted);
-            self.continue_if(is_same, other, cold);
+            self.ir.continue_if(is_same, other, cold);
             self.learn(self.place_of(slot), ty);
         }
     }
@@ -231,7 +231,7 @@ impl Translator<'_> {
             let header = self.load(of, field(layout::TAG_OBJECT, -1));
             let least = ((index + 1) << layout::LENGTH_SHIFT) as i64;
             let is_deep = (self.ir).compare_with(Condition::GreaterEqual, header, least);
-            self.continue_if(is_deep, other, cold);
+            self.ir.continue_if(is_deep, other, cold);
         }
         self.load(of, field(layout::TAG_OBJECT, index as i64))
     }
@@ -246,8 +246,8 @@ impl Translator<'_> {
     ) -> ir::Value {
         let (other, done) = (self.block(), self.block());
         let truth = self.ir.function.add_param(done, ir::Type::I32);
-        let is_object = self.has_tag(word, layout::TAG_OBJECT);
-        self.continue_if(is_object, other, false);
+        let is_object = self.ir.has_tag(word, layout::TAG_OBJECT);
+        self.ir.continue_if(is_object, other, false);
         let header = self.ir.offset(word, field(layout::TAG_OBJECT, -1));
         let kind = self.load_narrow(header, 1);
         let found = then(self, kind);
@@ -261,9 +261,11 @@ impl Translator<'_> {
     fn is_number_kind(&mut self, kind: ir::Value) -> ir::Value {
         let kinds = [Kind::Flonum, Kind::Bignum, Kind::Ratnum, Kind::Compnum];
         let set = self.int(kinds.iter().map(|&kind| 1 << kind as usize).sum());
-        let index = self.with(BinaryOp::UnsignedShiftRight, kind, layout::TAG_BITS);
+        let index = self
+            .ir
+            .with(BinaryOp::UnsignedShiftRight, kind, layout::TAG_BITS);
         let shifted = self.ir.binary(BinaryOp::UnsignedShiftRight, set, index);
-        let bit = self.with(BinaryOp::And, shifted, 1);
+        let bit = self.ir.with(BinaryOp::And, shifted, 1);
         self.ir.compare_with(Condition::NotEqual, bit, 0)
     }
 
@@ -273,12 +275,14 @@ impl Translator<'_> {
                 return;
             }
             let (word, boxed, yes) = (this.word(x), this.block(), this.block());
-            let others = this.with(BinaryOp::And, word, layout::TAG_MASK & !layout::TAG_FLONUM);
-            let is_unboxed = this.equals(others, 0);
+            let others = this
+                .ir
+                .with(BinaryOp::And, word, layout::TAG_MASK & !layout::TAG_FLONUM);
+            let is_unboxed = this.ir.equals(others, 0);
             this.ir.branch(is_unboxed, yes, boxed);
             this.ir.block = boxed;
-            let is_object = this.has_tag(word, layout::TAG_OBJECT);
-            this.continue_if(is_object, no, false);
+            let is_object = this.ir.has_tag(word, layout::TAG_OBJECT);
+            this.ir.continue_if(is_object, no, false);
             let header = this.ir.offset(word, field(layout::TAG_OBJECT, -1));
             let kind = this.load_narrow(header, 1);
             let is_number = this.is_number_kind(kind);
@@ -301,15 +305,15 @@ impl Translator<'_> {
             let yes = self.ir.int(ir::Type::I32, 1);
             self.by_header(x, yes, |this, kind| {
                 let is_number = this.is_number_kind(kind);
-                this.equals(is_number, 0)
+                this.ir.equals(is_number, 0)
             })
         } else {
             let both = self.ir.binary(BinaryOp::And, x, y);
-            let are_references = self.with(BinaryOp::And, both, 1);
-            self.continue_if(are_references, done, false);
+            let are_references = self.ir.with(BinaryOp::And, both, 1);
+            self.ir.continue_if(are_references, done, false);
             let difference = self.ir.binary(BinaryOp::Xor, x, y);
-            let have_one_tag = self.has_tag(difference, 0);
-            self.continue_if(have_one_tag, done, false);
+            let have_one_tag = self.ir.has_tag(difference, 0);
+            self.ir.continue_if(have_one_tag, done, false);
             let miss = self.miss();
             self.has_kind(x, Kind::Symbol.tag(), miss, false)
         };

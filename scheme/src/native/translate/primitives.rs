@@ -6,11 +6,11 @@ use mclosure_jit::ir::{self, BinaryOp, Condition, UnaryOp};
 
 use super::Translator;
 use super::arithmetic::Second;
-use super::values::{Item, Type, field};
+use super::values::{Item, Type};
 use crate::heap::Value;
-use crate::heap::layout::{self, CHAR_SHIFT, CHAR_TAG, Kind, TAG_BITS, TAG_OBJECT};
+use crate::heap::layout::{self, CHAR_SHIFT, CHAR_TAG, Kind, TAG_BITS};
 use crate::machine::code::Intrinsic::{self, *};
-use crate::machine::code::{Argument, Element, Op, Register, Relation, Rule, Test};
+use crate::machine::code::{Argument, Op, Register, Relation, Rule, Test, Words};
 use crate::machine::{ArgumentType, Registers};
 
 const SHORT_VECTOR: usize = 12;
@@ -151,8 +151,10 @@ impl Translator<'_> {
             Length => Some(self.list_length(x)),
             IsBoolean => {
                 let word = self.word(x);
-                let others = self.with(BinaryOp::And, word, !(layout::TRUE ^ layout::FALSE));
-                let is_boolean = self.equals(others, layout::FALSE);
+                let others = self
+                    .ir
+                    .with(BinaryOp::And, word, !(layout::TRUE ^ layout::FALSE));
+                let is_boolean = self.ir.equals(others, layout::FALSE);
                 let [yes, no] = [layout::TRUE, layout::FALSE].map(|bits| self.int(bits));
                 Some(Item::word(
                     self.ir.select(is_boolean, yes, no),
@@ -246,15 +248,20 @@ impl Translator<'_> {
             },
             Square => |this, word| this.checked(BinaryOp::Mul, word, word),
             BitNot => |this, word| {
-                Item::word(this.with(BinaryOp::Xor, word, !0 << TAG_BITS), Type::Fixnum)
+                Item::word(
+                    this.ir.with(BinaryOp::Xor, word, !0 << TAG_BITS),
+                    Type::Fixnum,
+                )
             },
             Inexact => |this, word| Item::double(this.fixnum_to_double(word, true)),
             IntegerToChar => |this, word| {
                 let surrogates = 0xd800 << TAG_BITS;
                 let is_below = this.ir.compare_with(Condition::Below, word, surrogates);
                 this.require(is_below);
-                let shifted = this.with(BinaryOp::ShiftLeft, word, CHAR_SHIFT - TAG_BITS);
-                Item::word(this.with(BinaryOp::Or, shifted, CHAR_TAG), Type::Char)
+                let shifted = this
+                    .ir
+                    .with(BinaryOp::ShiftLeft, word, CHAR_SHIFT - TAG_BITS);
+                Item::word(this.ir.with(BinaryOp::Or, shifted, CHAR_TAG), Type::Char)
             },
             _ => return None,
         };
@@ -268,7 +275,7 @@ impl Translator<'_> {
     }
 
     /// A slot, or a constant fixnum.
-    fn second(&mut self, source: Argument) -> Option<Second> {
+    pub(super) fn second(&mut self, source: Argument) -> Option<Second> {
         match source {
             Argument::Slot(slot) => Some(Second::Slot(slot)),
             Argument::Place(place) => place.get().as_fixnum().map(Second::Fixnum),
@@ -298,7 +305,7 @@ impl Translator<'_> {
         match (base.as_fixnum()?, self.second(exponent)?) {
             (2, Second::Slot(slot)) if !self.site().saw_flonum() => {
                 let exponent = self.expect(slot, Type::Fixnum);
-                let count = self.with(BinaryOp::ShiftRight, exponent, TAG_BITS);
+                let count = self.ir.with(BinaryOp::ShiftRight, exponent, TAG_BITS);
                 let highest = i64::from(Value::FIXNUM_MAX.ilog2());
                 let fits = self.ir.compare_with(Condition::BelowEqual, count, highest);
                 self.require(fits);
@@ -311,7 +318,7 @@ impl Translator<'_> {
     }
 
     /// A slot, or a constant flonum, unless it is a NaN: there is only one, and memory may hold any.
-    fn ordinary_double(&mut self, source: Argument) -> Option<ir::Value> {
+    pub(super) fn ordinary_double(&mut self, source: Argument) -> Option<ir::Value> {
         let double = match source {
             Argument::Slot(slot) => self.double_at(self.place_of(slot)),
             Argument::Place(place) => self.constant(place).double?,
@@ -320,7 +327,7 @@ impl Translator<'_> {
         Some(double)
     }
 
-    fn refuse_nan(&mut self, double: ir::Value) {
+    pub(super) fn refuse_nan(&mut self, double: ir::Value) {
         let is_number = self.ir.compare(Condition::Equal, double, double);
         self.require(is_number);
     }
@@ -342,132 +349,6 @@ impl Translator<'_> {
         )))
     }
 
-    /// The address of a number in a bytevector, and whether its bytes are in reverse order.
-    fn locate(
-        &mut self,
-        size: usize,
-        bytes: u16,
-        index: Argument,
-        order: Option<&Argument>,
-    ) -> Option<(ir::Value, bool)> {
-        let is_named = |name| matches!(order, Some(Argument::Place(place)) if place.get().as_symbol().is_some_and(|s| s.is_named(name)));
-        let index = self.second(index)?;
-        if order.is_some() && !is_named("big") && !is_named("little") {
-            return None;
-        }
-        let object = self.expect(bytes, Type::Kind(Kind::Bytevector.tag()));
-        let index = self.expect_fixnum(index);
-        if order.is_none() && size > 1 {
-            let excess = self.with(BinaryOp::And, index, (size - 1) << TAG_BITS);
-            let is_aligned = self.equals(excess, 0);
-            self.require(is_aligned);
-        }
-        // A negative index becomes a very large one, to which the size can still be added.
-        let start = self.with(BinaryOp::UnsignedShiftRight, index, TAG_BITS);
-        let (end, header) = (
-            self.ir.offset(start, size as i64),
-            self.load(object, field(TAG_OBJECT, -1)),
-        );
-        let length = self.with(BinaryOp::UnsignedShiftRight, header, layout::LENGTH_SHIFT);
-        let is_within = self.ir.compare(Condition::BelowEqual, end, length);
-        self.require(is_within);
-        let address = self.ir.binary(BinaryOp::Add, object, start);
-        Some((
-            self.ir.offset(address, field(TAG_OBJECT, 0)),
-            is_named("big"),
-        ))
-    }
-
-    /// The low `size` bytes of a word in reverse order, with zeros above them.
-    fn reverse_bytes(&mut self, word: ir::Value, size: usize) -> ir::Value {
-        let swapped = self.ir.unary(UnaryOp::SwapBytes, ir::Type::I64, word);
-        self.with(BinaryOp::UnsignedShiftRight, swapped, 64 - 8 * size)
-    }
-
-    fn load_element(
-        &mut self,
-        element: Element,
-        bytes: u16,
-        index: Argument,
-        order: Option<&Argument>,
-    ) -> Option<Item> {
-        let size = element.size();
-        let (address, is_reversed) = self.locate(size, bytes, index, order)?;
-        let mut bits = self.load_narrow(address, size as u8);
-        if is_reversed {
-            bits = self.reverse_bytes(bits, size);
-        }
-        let double = match element {
-            Element::Float(4) => {
-                let low = self.ir.unary(UnaryOp::Truncate, ir::Type::I32, bits);
-                let single = self.ir.unary(UnaryOp::Bitcast, ir::Type::F32, low);
-                self.ir.unary(UnaryOp::ConvertFloat, ir::Type::F64, single)
-            }
-            Element::Float(_) => self.ir.unary(UnaryOp::Bitcast, ir::Type::F64, bits),
-            Element::Signed(..8) => {
-                let n = (self.ir).unary(UnaryOp::SignExtend(size as u8), ir::Type::I64, bits);
-                return Some(self.fixnum(n));
-            }
-            Element::Unsigned(..8) => return Some(self.fixnum(bits)),
-            Element::Signed(_) | Element::Unsigned(_) => {
-                self.require_width(
-                    bits,
-                    64 - TAG_BITS - usize::from(matches!(element, Element::Unsigned(_))),
-                    element,
-                );
-                return Some(self.fixnum(bits));
-            }
-        };
-        self.refuse_nan(double);
-        Some(Item::double(double))
-    }
-
-    /// The integer must fit in `width` bits, which hold a sign if `element` has one.
-    fn require_width(&mut self, n: ir::Value, width: usize, element: Element) {
-        let biased = match element {
-            Element::Signed(_) => self.ir.offset(n, 1 << (width - 1)),
-            _ => n,
-        };
-        let fits = self.ir.compare_with(Condition::Below, biased, 1 << width);
-        self.require(fits);
-    }
-
-    fn store_element(
-        &mut self,
-        element: Element,
-        bytes: u16,
-        index: Argument,
-        x: Argument,
-        order: Option<&Argument>,
-    ) -> Option<Item> {
-        let size = element.size();
-        let (address, is_reversed) = self.locate(size, bytes, index, order)?;
-        let mut bits = match element {
-            Element::Float(4) => {
-                let double = self.ordinary_double(x)?;
-                let single = self.ir.unary(UnaryOp::ConvertFloat, ir::Type::F32, double);
-                let low = self.ir.unary(UnaryOp::Bitcast, ir::Type::I32, single);
-                self.ir.unary(UnaryOp::ZeroExtend(4), ir::Type::I64, low)
-            }
-            Element::Float(_) => {
-                let double = self.ordinary_double(x)?;
-                self.ir.unary(UnaryOp::Bitcast, ir::Type::I64, double)
-            }
-            Element::Signed(_) | Element::Unsigned(_) => {
-                let operand = self.second(x)?;
-                let word = self.expect_fixnum(operand);
-                let n = self.with(BinaryOp::ShiftRight, word, TAG_BITS);
-                self.require_width(n, (8 * size).min(64 - TAG_BITS), element);
-                n
-            }
-        };
-        if is_reversed {
-            bits = self.reverse_bytes(bits, size);
-        }
-        self.store_narrow(address, size as u8, bits);
-        Some(self.immediate(Value::UNSPECIFIED))
-    }
-
     fn choose(&mut self, condition: Condition, x: ir::Value, y: ir::Value) -> ir::Value {
         let is_first = self.ir.compare(condition, x, y);
         self.ir.select(is_first, x, y)
@@ -476,7 +357,7 @@ impl Translator<'_> {
     /// Shifts left by the positive part of the amount, and right by the negative part.
     pub(super) fn shift(&mut self, word: ir::Value, amount: ir::Value, furthest: i64) -> ir::Value {
         let (amount, zero) = (
-            self.with(BinaryOp::ShiftRight, amount, TAG_BITS),
+            self.ir.with(BinaryOp::ShiftRight, amount, TAG_BITS),
             self.int(0),
         );
         let biased = self.ir.offset(amount, furthest);
@@ -488,7 +369,7 @@ impl Translator<'_> {
         let right = self.ir.binary(BinaryOp::Sub, left, amount);
         let raised = self.shift_left(word, left);
         let lowered = self.ir.binary(BinaryOp::ShiftRight, raised, right);
-        self.with(BinaryOp::And, lowered, !layout::TAG_MASK)
+        self.ir.with(BinaryOp::And, lowered, !layout::TAG_MASK)
     }
 }
 

@@ -11,10 +11,10 @@ use mclosure_jit::ir::{self, Condition, Terminator};
 
 use super::Translator;
 use super::data::half;
-use super::values::{Item, Type, field};
+use super::values::{Item, Type};
 use crate::heap::layout::{self, Kind, REGISTER_SLOTS, RETURNED_VALUES, TAG_OBJECT};
 use crate::machine::Registers;
-use crate::machine::code::{Code, Op, Operation, Slot, Step};
+use crate::machine::code::{Code, Op, Operation, Slot, Step, Words, field};
 use crate::machine::evaluator::{ms_apply_directly, ms_apply_values_directly};
 
 fn returned(index: usize) -> usize {
@@ -90,11 +90,13 @@ impl Translator<'_> {
         other: ir::Block,
         is_cold: bool,
     ) -> Vec<Item> {
-        let is_object = self.has_tag(word, TAG_OBJECT);
-        self.continue_if(is_object, other, is_cold);
+        let is_object = self.ir.has_tag(word, TAG_OBJECT);
+        self.ir.continue_if(is_object, other, is_cold);
         let header = self.load(word, field(TAG_OBJECT, -1));
-        let fits = self.equals(header, count << layout::LENGTH_SHIFT | Kind::Values.tag());
-        self.continue_if(fits, other, is_cold);
+        let fits = self
+            .ir
+            .equals(header, count << layout::LENGTH_SHIFT | Kind::Values.tag());
+        self.ir.continue_if(fits, other, is_cold);
         let value = |index| Item::word(self.load(word, field(TAG_OBJECT, index)), Type::Any);
         (0..count as i64).map(value).collect()
     }
@@ -147,21 +149,21 @@ impl Translator<'_> {
         };
 
         let (mut taken, mut rest) = (words[1..words.len() - 1].to_vec(), words[words.len() - 1]);
-        let is_procedure = self.has_tag(taken[0], layout::TAG_PROCEDURE);
-        self.continue_if(is_procedure, other, true);
+        let is_procedure = self.ir.has_tag(taken[0], layout::TAG_PROCEDURE);
+        self.ir.continue_if(is_procedure, other, true);
         loop {
             let is_full = taken.len() == REGISTER_SLOTS;
             let longer = if is_full { other } else { self.block() };
-            let has_ended = self.equals(rest, layout::NIL);
-            self.continue_if(has_ended, longer, false);
+            let has_ended = self.ir.equals(rest, layout::NIL);
+            self.ir.continue_if(has_ended, longer, false);
             let count = self.int(taken.len() - 1);
             jump(self, spread, count, &taken);
             self.ir.block = longer;
             if is_full {
                 break;
             }
-            let is_pair = self.has_tag(rest, layout::TAG_PAIR);
-            self.continue_if(is_pair, other, true);
+            let is_pair = self.ir.has_tag(rest, layout::TAG_PAIR);
+            self.ir.continue_if(is_pair, other, true);
             taken.push(self.load(rest, half(0)));
             rest = self.load(rest, half(1));
         }
@@ -220,8 +222,8 @@ impl Translator<'_> {
         self.write_register(offset_of!(Registers, receiver), outer);
 
         let (other, before) = (self.block(), self.state.clone());
-        let are_in_registers = self.equals(result, layout::IN_REGISTERS);
-        self.continue_if(are_in_registers, other, false);
+        let are_in_registers = self.ir.equals(result, layout::IN_REGISTERS);
+        self.ir.continue_if(are_in_registers, other, false);
         let value = |index| Item::word(self.read_register(returned(index)), Type::Any);
         let values = (0..count).map(value).collect();
         // Nothing else is unmade after a call, so these are not allocated, and nothing exits.
@@ -243,7 +245,7 @@ impl Translator<'_> {
         let older = self.older();
         let caller = self.ir.offset(older, values.len() as i64);
         let is_waiting = self.ir.compare(Condition::Equal, receiver, caller);
-        self.continue_if(is_waiting, other, false);
+        self.ir.continue_if(is_waiting, other, false);
         for (index, &value) in values.iter().enumerate() {
             let word = self.word_of(value);
             self.write_register(returned(index), word);

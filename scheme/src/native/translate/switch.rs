@@ -1,12 +1,13 @@
 //! A run of tests of one slot against constants, as `case` makes, becomes a table or a search.
 
+use std::collections::BTreeMap;
+
 use mclosure_jit::ir::{self, BinaryOp, Block, Condition, Terminator};
 
 use super::Translator;
-use super::values::field;
 use crate::heap::Symbol;
 use crate::heap::layout::{CHAR_SHIFT, CHAR_TAG, Kind, TAG_BITS, TAG_OBJECT};
-use crate::machine::code::{Operation, Place, Slot};
+use crate::machine::code::{Operation, Place, Slot, Words, field};
 
 /// Shorter runs are faster as they are.
 const FEWEST_IMMEDIATES: usize = 5;
@@ -18,6 +19,17 @@ enum Key<'a> {
     Char(usize),
     /// Symbols move, so the table goes by their hashes.
     Symbol(Place<'a>, u64),
+}
+
+impl Key<'_> {
+    /// Each sort has a table of its own.
+    fn sort(self) -> usize {
+        match self {
+            Key::Fixnum(_) => 0,
+            Key::Char(_) => 1,
+            Key::Symbol(..) => 2,
+        }
+    }
 }
 
 fn tested_key<'a>(operation: &Operation<'a>) -> Option<(Slot, Key<'a>)> {
@@ -45,17 +57,14 @@ fn best_shift(hashes: &[u64], mask: u64) -> usize {
 }
 
 impl<'a> Translator<'a> {
-    /// The tests from the one in hand on that have its slot and its sort of key, each with the
-    /// instruction that it leads to; and the instruction that follows if they all fail.
-    fn run_of_tests(&self, slot: Slot, first: Key) -> (Vec<(Key<'a>, usize)>, usize) {
+    /// The tests from the one in hand on that have its slot, each with the instruction that it
+    /// leads to; and the instruction that follows if they all fail.
+    fn run_of_tests(&self, slot: Slot) -> (Vec<(Key<'a>, usize)>, usize) {
         let (mut cases, mut index) = (Vec::new(), self.at.index);
         loop {
             let instruction = &self.at.instructions[index];
             match (tested_key(&instruction.operation), instruction.branch) {
-                (Some((x, key)), Some(branch))
-                    if x == slot
-                        && std::mem::discriminant(&key) == std::mem::discriminant(&first) =>
-                {
+                (Some((x, key)), Some(branch)) if x == slot => {
                     let ways = [index + 1, branch.target.0];
                     cases.push((key, ways[usize::from(branch.if_test_is)]));
                     index = ways[usize::from(!branch.if_test_is)];
@@ -67,29 +76,29 @@ impl<'a> Translator<'a> {
 
     /// Translates the test in hand with those that follow it, and returns whether it has.
     pub(super) fn switch(&mut self) -> bool {
-        let Some((slot, first)) = tested_key(&self.in_hand().operation) else {
+        let Some((slot, _)) = tested_key(&self.in_hand().operation) else {
             return false;
         };
-        let (cases, otherwise) = self.run_of_tests(slot, first);
-        let is_of_symbols = matches!(first, Key::Symbol(..));
-        if cases.len() < [FEWEST_IMMEDIATES, FEWEST_SYMBOLS][usize::from(is_of_symbols)] {
+        let (mut cases, otherwise) = self.run_of_tests(slot);
+        let has_symbols = cases.iter().any(|case| matches!(case.0, Key::Symbol(..)));
+        if cases.len() < [FEWEST_IMMEDIATES, FEWEST_SYMBOLS][usize::from(has_symbols)] {
             return false;
         }
         let word = self.word(slot);
-        let mut ways = vec![(otherwise, self.block())];
-        let mut blocks = Vec::new();
-        for &(key, index) in &cases {
-            let known = ways.iter().position(|&(way, _)| way == index);
-            let way = known.unwrap_or_else(|| {
-                ways.push((index, self.block()));
-                ways.len() - 1
-            });
-            blocks.push((key, ways[way].1));
+        cases.sort_by_key(|case| case.0.sort());
+        let mut ways = BTreeMap::new();
+        let mut way_to = |index| *ways.entry(index).or_insert_with(|| self.block());
+        let cases = Vec::from_iter(cases.into_iter().map(|(key, index)| (key, way_to(index))));
+        let otherwise = way_to(otherwise);
+        for table in cases.chunk_by(|one, other| one.0.sort() == other.0.sort()) {
+            let next = self.block();
+            match table[0].0 {
+                Key::Symbol(..) => self.switch_on_symbol(word, table, next),
+                _ => self.switch_on_immediate(word, table, next),
+            }
+            self.ir.block = next;
         }
-        match is_of_symbols {
-            true => self.switch_on_symbol(word, &blocks, ways[0].1),
-            false => self.switch_on_immediate(word, &blocks, ways[0].1),
-        }
+        self.ir.jump(otherwise, &[]);
         let before = std::mem::take(&mut self.state);
         for (index, block) in ways {
             (self.ir.block, self.state) = (block, before.clone());
@@ -105,7 +114,7 @@ impl<'a> Translator<'a> {
             _ => (0, TAG_BITS),
         };
         let untagged = self.ir.offset(word, -(tag as i64));
-        let value = self.with(BinaryOp::RotateLeft, untagged, 64 - shift);
+        let value = self.ir.with(BinaryOp::RotateLeft, untagged, 64 - shift);
         let number = |&(key, block): &(Key, Block)| match key {
             Key::Fixnum(bits) | Key::Char(bits) => Some((((bits - tag) >> shift) as i64, block)),
             Key::Symbol(..) => None,
@@ -125,11 +134,11 @@ impl<'a> Translator<'a> {
         cases.sort_by_key(|case| case.0);
 
         let is_symbol = self.has_kind(word, Kind::Symbol.tag(), otherwise, false);
-        self.continue_if(is_symbol, otherwise, false);
+        self.ir.continue_if(is_symbol, otherwise, false);
         let hash = self.load(word, field(TAG_OBJECT, 0) + Symbol::HASH_OFFSET as i64);
-        let shifted = self.with(BinaryOp::UnsignedShiftRight, hash, shift);
+        let shifted = self.ir.with(BinaryOp::UnsignedShiftRight, hash, shift);
         let (bucket, start) = (
-            self.with(BinaryOp::And, shifted, mask as usize),
+            self.ir.with(BinaryOp::And, shifted, mask as usize),
             self.ir.block,
         );
         let mut buckets = Vec::new();
@@ -140,7 +149,7 @@ impl<'a> Translator<'a> {
                 let place = self.int(place);
                 let candidate = self.load(place, 0);
                 let differs = self.ir.compare(Condition::NotEqual, word, candidate);
-                self.continue_if(differs, block, false);
+                self.ir.continue_if(differs, block, false);
             }
             self.ir.jump(otherwise, &[]);
         }

@@ -1,6 +1,6 @@
 //! What is known of a slot, and the conversions and checks that use and add to that knowledge.
 
-use mclosure_jit::ir::{self, BinaryOp, Block, Condition, Terminator, UnaryOp};
+use mclosure_jit::ir::{self, BinaryOp, Block};
 
 use super::Translator;
 use super::closures::Origin;
@@ -8,7 +8,7 @@ use super::frame::FRAME_HEADER;
 use super::unmade::ObjectId;
 use crate::heap::layout::{self, Kind};
 use crate::heap::{RecordType, Value};
-use crate::machine::code::Place;
+use crate::machine::code::{Place, Words, field};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Type {
@@ -136,20 +136,6 @@ impl Translator<'_> {
         (self.ir).push(ir::Op::Store(narrow(bytes)), None, &[address, value]);
     }
 
-    pub(super) fn with(&mut self, op: BinaryOp, left: ir::Value, right: usize) -> ir::Value {
-        self.ir.binary_with(op, left, right as i64)
-    }
-
-    pub(super) fn equals(&mut self, left: ir::Value, right: usize) -> ir::Value {
-        self.ir.compare_with(Condition::Equal, left, right as i64)
-    }
-
-    pub(super) fn has_tag(&mut self, word: ir::Value, tag: usize) -> ir::Value {
-        let untagged = self.ir.offset(word, -(tag as i64));
-        let bits = self.with(BinaryOp::And, untagged, layout::TAG_MASK);
-        self.equals(bits, 0)
-    }
-
     /// The bits of an IR constant.
     pub(super) fn known_bits(&self, value: ir::Value) -> Option<usize> {
         match self.ir.function.nodes[value].op {
@@ -160,15 +146,6 @@ impl Translator<'_> {
 
     pub(super) fn block(&mut self) -> Block {
         self.ir.function.add_block()
-    }
-
-    /// Goes on in a new block if `condition` holds, and otherwise to `other`.
-    pub(super) fn continue_if(&mut self, condition: ir::Value, other: Block, is_cold: bool) {
-        let next = self.block();
-        let mut edges: [ir::Edge; 2] = [next.into(), other.into()];
-        edges[1].cold = is_cold;
-        self.ir.terminate(Terminator::Branch(condition, edges));
-        self.ir.block = next;
     }
 
     pub(super) fn place_of(&self, slot: u16) -> usize {
@@ -240,16 +217,16 @@ impl Translator<'_> {
         let word = self.word_at(place);
         let condition = match ty {
             _ if self.held(place).ty.implies(ty) => return,
-            Type::Fixnum => self.has_tag(word, layout::TAG_FIXNUM),
-            Type::Tagged(tag) => self.has_tag(word, tag),
+            Type::Fixnum => self.ir.has_tag(word, layout::TAG_FIXNUM),
+            Type::Tagged(tag) => self.ir.has_tag(word, tag),
             Type::Char => {
-                let low = self.with(BinaryOp::And, word, 0xff);
-                self.equals(low, layout::CHAR_TAG)
+                let low = self.ir.with(BinaryOp::And, word, 0xff);
+                self.ir.equals(low, layout::CHAR_TAG)
             }
             Type::Kind(kind) => self.has_kind(word, kind, other, is_cold),
             _ => unreachable!("there is no plain test for this type"),
         };
-        self.continue_if(condition, other, is_cold);
+        self.ir.continue_if(condition, other, is_cold);
         self.learn(place, ty);
     }
 
@@ -261,11 +238,11 @@ impl Translator<'_> {
         other: Block,
         cold: bool,
     ) -> ir::Value {
-        let is_object = self.has_tag(word, layout::TAG_OBJECT);
-        self.continue_if(is_object, other, cold);
+        let is_object = self.ir.has_tag(word, layout::TAG_OBJECT);
+        self.ir.continue_if(is_object, other, cold);
         let header = self.ir.offset(word, -(layout::TAG_OBJECT as i64));
         let low = self.load_narrow(header, 1);
-        self.equals(low, kind)
+        self.ir.equals(low, kind)
     }
 
     /// The word in a slot, which the instruction in hand needs to have this type.
@@ -285,11 +262,9 @@ impl Translator<'_> {
         let word = self.word_at(place);
         let (boxed, done) = (self.block(), self.block());
         let double = self.ir.function.add_param(done, ir::Type::F64);
-        let is_unboxed = self.has_tag(word, layout::TAG_FLONUM);
-        self.continue_if(is_unboxed, boxed, true);
-        let biased = self.with(BinaryOp::RotateLeft, word, 64 - layout::FLONUM_ROTATION);
-        let bits = self.with(BinaryOp::Sub, biased, layout::FLONUM_BIAS);
-        let unboxed = self.ir.unary(UnaryOp::Bitcast, ir::Type::F64, bits);
+        let is_unboxed = self.ir.has_tag(word, layout::TAG_FLONUM);
+        self.ir.continue_if(is_unboxed, boxed, true);
+        let unboxed = self.ir.double_in(word);
         self.ir.jump(done, &[unboxed]);
 
         self.ir.block = boxed;
@@ -312,11 +287,9 @@ impl Translator<'_> {
     fn flonum(&mut self, double: ir::Value) -> ir::Value {
         let (boxed, done) = (self.block(), self.block());
         let word = self.ir.function.add_param(done, ir::Type::I64);
-        let bits = self.ir.unary(UnaryOp::Bitcast, ir::Type::I64, double);
-        let biased = self.with(BinaryOp::Add, bits, layout::FLONUM_BIAS);
-        let unboxed = self.with(BinaryOp::RotateLeft, biased, layout::FLONUM_ROTATION);
-        let fits = self.has_tag(unboxed, layout::TAG_FLONUM);
-        self.continue_if(fits, boxed, true);
+        let unboxed = self.ir.word_for(double);
+        let fits = self.ir.has_tag(unboxed, layout::TAG_FLONUM);
+        self.ir.continue_if(fits, boxed, true);
         self.ir.jump(done, &[unboxed]);
 
         self.ir.block = boxed;
@@ -337,9 +310,4 @@ fn narrow(bytes: u8) -> ir::Access {
         bytes,
         ..ir::Access::of(ir::Type::I64)
     }
-}
-
-/// The offset of a field from a reference with this tag. Field -1 is the header.
-pub(super) fn field(tag: usize, index: i64) -> i64 {
-    8 + 8 * index - tag as i64
 }
