@@ -23,13 +23,13 @@ impl Input {
     }
 
     pub fn file(path: &Path) -> Result<Self, Error> {
-        Self::read(&path.to_string_lossy(), std::fs::File::open(path))
+        Self::read(&path.to_string_lossy(), read_file(path))
     }
 
     /// A source on the command line, where `-` is standard input.
     pub fn argument(path: &Path, is_preprocessed: bool) -> Result<Self, Error> {
         let input = if path == Path::new("-") {
-            Self::read("<stdin>", Ok(io::stdin()))?
+            Self::read("<stdin>", read_limited(io::stdin(), 0))?
         } else {
             Self::file(path)?
         };
@@ -39,8 +39,8 @@ impl Input {
         })
     }
 
-    fn read(name: &str, reader: io::Result<impl Read>) -> Result<Self, Error> {
-        match reader.and_then(read_limited) {
+    fn read(name: &str, text: io::Result<Vec<u8>>) -> Result<Self, Error> {
+        match text {
             Ok(text) => Ok(Self::text(name, text)),
             Err(error) => Err(Error::new(format!("cannot read {name}: {error}"))),
         }
@@ -48,8 +48,13 @@ impl Input {
 }
 
 /// Reads a source file, or refuses one that is too large, as `/dev/zero` is.
-pub(crate) fn read_limited(reader: impl Read) -> io::Result<Vec<u8>> {
-    let mut bytes = Vec::new();
+pub(crate) fn read_file(path: impl AsRef<Path>) -> io::Result<Vec<u8>> {
+    let file = std::fs::File::open(path)?;
+    read_limited(&file, file.metadata()?.len())
+}
+
+fn read_limited(reader: impl Read, expected: u64) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::with_capacity(expected.min(limits::FILE_BYTES) as usize);
     reader
         .take(limits::FILE_BYTES + 1)
         .read_to_end(&mut bytes)?;

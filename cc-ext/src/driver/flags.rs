@@ -340,7 +340,7 @@ impl Reader {
                 path.display()
             )));
         }
-        let bytes = std::fs::File::open(path).and_then(crate::input::read_limited);
+        let bytes = crate::input::read_file(path);
         let bytes =
             bytes.map_err(|e| Error::new(format!("cannot read {}: {e}", path.display())))?;
         self.push_front(split_words(&bytes));

@@ -16,7 +16,7 @@ use super::source::{Cleaned, clean, is_utf16, with_line_feeds};
 use super::token::{Kind, Token, spell};
 use super::{Dependency, Fatal, Preprocessor};
 use crate::diagnostics::Position;
-use crate::input::read_limited;
+use crate::input::read_file;
 use crate::limits;
 use crate::options::Options;
 
@@ -355,7 +355,7 @@ impl<'a> Preprocessor<'a, '_> {
                 text.map(|text| self.source(path.clone(), text.as_bytes()))
             }
             Err(_) if cfg!(fuzzing) => None,
-            Err(_) => match std::fs::File::open(&path).and_then(read_limited) {
+            Err(_) => match read_file(&path) {
                 Ok(bytes) => Some(self.source(path.clone(), &bytes)),
                 Err(error) if absent.contains(&error.kind()) => None,
                 Err(error) => {
