@@ -58,6 +58,7 @@ mod process;
 mod program;
 mod read;
 mod regex;
+mod room;
 mod source;
 mod system;
 mod unicode;

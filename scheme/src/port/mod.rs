@@ -9,7 +9,6 @@ mod descriptor;
 mod encoding;
 mod input;
 mod output;
-mod room;
 mod table;
 
 use std::{fmt, io};
@@ -18,7 +17,6 @@ pub(crate) use descriptor::Descriptor;
 pub(crate) use encoding::{Encoding, OnError, Transcoder};
 pub(crate) use input::InputPort;
 pub(crate) use output::{Buffering, OutputPort};
-pub(crate) use room::{extend, refusal_is_handled};
 pub(crate) use table::{Lease, Port, PortId, Ports};
 
 /// How many bytes a file port reads or writes at a time.
@@ -102,4 +100,10 @@ pub(crate) fn describe(error: &io::Error) -> String {
         .next()
         .unwrap_or_default()
         .to_owned()
+}
+
+impl From<crate::room::Refused> for PortError {
+    fn from(_: crate::room::Refused) -> PortError {
+        PortError::OutOfMemory
+    }
 }

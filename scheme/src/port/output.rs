@@ -9,7 +9,8 @@ use std::io::{self, IsTerminal, SeekFrom};
 
 use super::descriptor::{Descriptor, Interruption};
 use super::encoding::{count_chars, starts_char};
-use super::{BUFFER_SIZE, Content, Encoding, PortError, Transcoder, room};
+use super::{BUFFER_SIZE, Content, Encoding, PortError, Transcoder};
+use crate::room;
 
 /// A port in memory counts as an ordinary small object up to this size.
 const SMALL: usize = 256;

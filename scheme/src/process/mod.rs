@@ -20,7 +20,7 @@ use nix::sys::signal::{Signal, kill, killpg};
 use nix::unistd::Pid;
 
 use self::spawn::Surroundings;
-pub(crate) use self::streams::MOST_COLLECTED;
+pub(crate) use self::streams::{MOST_COLLECTED, Overflow};
 use self::streams::{elastic_pipe, in_background, pipe};
 
 /// The status of a job that ran out of time, as with the `timeout` command.
@@ -84,8 +84,9 @@ struct State {
     /// This and the next are true only of a group.
     was_interrupted: bool,
     timed_out: bool,
-    /// Its output and its errors, unless they were too much.
-    collected: [Option<Vec<u8>>; 2],
+    /// Its output and its errors.
+    collected: [Vec<u8>; 2],
+    overflows: [Option<Overflow>; 2],
 }
 
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
@@ -224,12 +225,16 @@ impl Job {
         self.signal(Signal::SIGTERM);
     }
 
-    fn see_out(&self, collectors: Vec<Option<JoinHandle<Option<Vec<u8>>>>>) {
+    fn see_out(&self, collectors: Vec<Option<JoinHandle<Result<Vec<u8>, Overflow>>>>) {
         (self.processes.iter()).for_each(|&child| _ = spawn::await_end(child, false));
         lock(&self.state).have_processes_ended = true;
-        let mut collected = [None, None];
-        for (bytes, collector) in collected.iter_mut().zip(collectors) {
-            *bytes = collector.map_or(Some(Vec::new()), |thread| thread.join().ok()?);
+        let (mut collected, mut overflows) = ([Vec::new(), Vec::new()], [None; 2]);
+        for (stream, collector) in collectors.into_iter().enumerate() {
+            match collector.map(|thread| thread.join().unwrap_or(Err(Overflow::Memory))) {
+                Some(Ok(bytes)) => collected[stream] = bytes,
+                Some(Err(overflow)) => overflows[stream] = Some(overflow),
+                None => {}
+            }
         }
         let mut state = lock(&self.state);
         // A process that was forked as a signal came has missed it.
@@ -238,7 +243,7 @@ impl Job {
         }
         let status = self.reap();
         state.status = Some(if state.timed_out { TIMED_OUT } else { status });
-        state.collected = collected;
+        (state.collected, state.overflows) = (collected, overflows);
         drop(state);
         drop(lock(&self.bell.0));
         self.bell.1.notify_all();
@@ -264,15 +269,15 @@ impl Job {
     }
 
     /// Gives `take` what a job that has ended wrote to a stream, and frees that if it succeeds.
-    /// `None` if it was too much.
     pub(crate) fn take_collected<T, E>(
         &self,
         stream: usize,
         take: impl FnOnce(&[u8]) -> Result<T, E>,
-    ) -> Option<Result<T, E>> {
+    ) -> Result<Result<T, E>, Overflow> {
         let mut state = lock(&self.state);
-        let bytes = state.collected[stream].as_mut()?;
-        Some(take(bytes).inspect(|_| *bytes = Vec::new()))
+        state.overflows[stream].map_or(Ok(()), Err)?;
+        let bytes = &mut state.collected[stream];
+        Ok(take(bytes).inspect(|_| *bytes = Vec::new()))
     }
 
     pub(crate) fn signal(&self, signal: Signal) {

@@ -12,8 +12,17 @@ use nix::fcntl::{FcntlArg, OFlag, fcntl};
 use nix::poll::{PollFd, PollFlags, poll};
 use nix::sys::signal::{SigSet, SigmaskHow};
 
+use crate::room;
+
 /// The most that is collected from one stream, or held in an elastic pipe, in bytes.
 pub(crate) const MOST_COLLECTED: usize = 1 << 28;
+
+/// Why what a job wrote has not been kept.
+#[derive(Clone, Copy)]
+pub(crate) enum Overflow {
+    Limit,
+    Memory,
+}
 
 const CHUNK: usize = 1 << 16;
 
@@ -65,7 +74,8 @@ fn relay(mut inlet: File, mut outlet: File, may_stretch: &AtomicBool) -> io::Res
             PollFd::new(outlet.as_fd(), wanted),
             PollFd::new(inlet.as_fd(), PollFlags::POLLIN),
         ];
-        if held.len() < room {
+        // Without memory, the writer is held back as by a plain pipe.
+        if held.len() < room && room::fallibly(|| held.try_reserve(CHUNK)).is_ok() {
             poll(&mut requests, None::<u8>)?;
         } else if poll(&mut requests[..1], STALL)? == 0 && may_stretch.load(Relaxed) {
             room = MOST_COLLECTED;
@@ -88,22 +98,28 @@ fn relay(mut inlet: File, mut outlet: File, may_stretch: &AtomicBool) -> io::Res
     io::copy(&mut held, &mut outlet).map(drop)
 }
 
-/// Reads a pipe to its end, or until it is empty and `is_abandoned`. `None` if that is too much.
-pub(super) fn collect(mut pipe: File, is_abandoned: impl Fn() -> bool) -> Option<Vec<u8>> {
+/// Reads a pipe to its end, or until it is empty and `is_abandoned`.
+pub(super) fn collect(
+    mut pipe: File,
+    is_abandoned: impl Fn() -> bool,
+) -> Result<Vec<u8>, Overflow> {
     let (mut bytes, mut chunk) = (Vec::new(), [0; CHUNK]);
     loop {
         let is_last = is_abandoned();
         let request = PollFd::new(pipe.as_fd(), PollFlags::POLLIN);
         if poll(&mut [request], if is_last { 0 } else { 50_u8 }) == Ok(1) {
             match pipe.read(&mut chunk) {
-                Ok(length) if bytes.len() + length > MOST_COLLECTED => return None,
-                Ok(length @ 1..) => bytes.extend_from_slice(&chunk[..length]),
-                _ => return Some(bytes),
+                Ok(length) if bytes.len() + length > MOST_COLLECTED => return Err(Overflow::Limit),
+                Ok(length @ 1..) => {
+                    room::reserve(&mut bytes, length).map_err(|_| Overflow::Memory)?;
+                    bytes.extend_from_slice(&chunk[..length]);
+                }
+                _ => return Ok(bytes),
             }
         }
         // One chunk is all that a pipe holds, so nothing that the job itself wrote is left.
         if is_last {
-            return Some(bytes);
+            return Ok(bytes);
         }
     }
 }

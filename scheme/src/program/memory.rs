@@ -13,7 +13,8 @@ use cc_ext::Pooled;
 
 use super::{FAILED, report, signals};
 use crate::machine::{Machine, outside};
-use crate::port::{self, Ports};
+use crate::port::Ports;
+use crate::room;
 
 /// The ports to flush if memory runs out or a signal goes unanswered. Only the command sets it.
 static PORTS: AtomicPtr<Ports> = AtomicPtr::new(ptr::null_mut());
@@ -49,7 +50,7 @@ pub(super) fn install(vm: Machine) -> &'static mut Machine {
 fn counted(memory: *mut u8, old_size: usize, new_size: usize) -> *mut u8 {
     if !memory.is_null() {
         outside::count(old_size, new_size);
-    } else if !port::refusal_is_handled() {
+    } else if !room::refusal_is_handled() {
         give_up();
     }
     memory

@@ -4,7 +4,8 @@
 //! port beyond a token's last character.
 
 use crate::heap::NumericType;
-use crate::port::{self, InputPort, PortError};
+use crate::port::{InputPort, PortError};
+use crate::room;
 
 /// A line and a column.
 pub(super) type Place = (u32, u32);
@@ -149,14 +150,14 @@ impl<'a> Lexer<'a> {
             transcript.push_str(run);
         }
         if keep {
-            port::extend(&mut self.text, run)
+            Ok(room::extend(&mut self.text, run)?)
         } else {
             Ok(())
         }
     }
 
     fn push(&mut self, c: char) -> Result<(), PortError> {
-        port::extend(&mut self.text, c.encode_utf8(&mut [0; 4]))
+        Ok(room::extend(&mut self.text, c.encode_utf8(&mut [0; 4]))?)
     }
 
     pub(super) fn next(&mut self) -> Result<Token, PortError> {

@@ -16,7 +16,8 @@ use std::mem::{swap, take};
 
 use super::descriptor::{Descriptor, Interruption};
 use super::encoding::Decoder;
-use super::{BUFFER_SIZE, Content, Encoding, OnError, PortError, Transcoder, room};
+use super::{BUFFER_SIZE, Content, Encoding, OnError, PortError, Transcoder};
+use crate::room;
 
 /// Where more bytes come from.
 enum Source {
@@ -241,7 +242,7 @@ impl InputPort {
             self.accept(kept);
         }
         exchange(self);
-        result
+        Ok(result?)
     }
 
     /// Gives the length of what is left.

@@ -6,7 +6,8 @@
 use std::mem::take;
 
 use super::InputPort;
-use crate::port::{Encoding, OnError, PortError, extend};
+use crate::port::{Encoding, OnError, PortError};
+use crate::room::extend;
 
 /// The least byte that a byte order mark starts with, and the length of the longest mark.
 const LEAST_MARK_BYTE: u8 = 0xef;

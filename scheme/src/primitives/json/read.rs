@@ -3,7 +3,8 @@
 //! It takes nothing beyond the end of a value, so a port may hold many.
 
 use crate::heap::{Error, ErrorKind, Heap, Result, Value, poll};
-use crate::port::{InputPort, PortError, extend};
+use crate::port::{InputPort, PortError};
+use crate::room::{extend, push};
 
 /// How many events may pass between two looks at the heap's limit and for Ctrl-C.
 const CHECK_PERIOD: usize = 1024;
@@ -78,7 +79,7 @@ impl Reader {
             }
             let value = match self.next(heap, port)? {
                 Event::Start(_) => {
-                    starts.push(parts.len());
+                    push(&mut starts, parts.len()).map_err(|it| failure(port, it.into()))?;
                     continue;
                 }
                 Event::End(container) => {
@@ -94,7 +95,7 @@ impl Reader {
             if starts.is_empty() {
                 return Ok(value);
             }
-            parts.push(value);
+            push(&mut parts, value).map_err(|it| failure(port, it.into()))?;
         }
     }
 
@@ -166,7 +167,7 @@ impl Reader {
             return Err(self.fault(port, port.position(), &message));
         }
         self.take(port)?;
-        self.open.push(container);
+        push(&mut self.open, container).map_err(|it| failure(port, it.into()))?;
         self.after = After::Opening;
         Ok(Event::Start(container))
     }

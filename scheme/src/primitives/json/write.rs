@@ -4,9 +4,13 @@ use std::fmt::Write;
 
 use crate::heap::{Error, Heap, Result, Value, poll};
 use crate::number::format_float;
+use crate::room::{self, Refused};
 
 /// The most bytes that one text may have.
 const LONGEST_TEXT: usize = 1 << 30;
+
+/// More than the punctuation, the escape or the small atom that may come between two calls of [`make_room`].
+const SLACK: usize = 64;
 
 /// What is left of an array or an object.
 enum Rest<'a> {
@@ -30,10 +34,10 @@ fn write(heap: &Heap, mut value: Value, text: &mut String) -> Result<()> {
         let mut is_first = true;
         if let Some(vector) = value.as_vector() {
             text.push('[');
-            open.push((value, Rest::Items(vector.items(heap))));
+            room::push(&mut open, (value, Rest::Items(vector.items(heap)))).map_err(refusal)?;
         } else if value.measure().is_some_and(|(_, end)| end.is_nil()) {
             text.push('{');
-            open.push((value, Rest::Members(value)));
+            room::push(&mut open, (value, Rest::Members(value))).map_err(refusal)?;
         } else {
             atom(heap, value, text)?;
             is_first = false;
@@ -58,6 +62,7 @@ fn write(heap: &Heap, mut value: Value, text: &mut String) -> Result<()> {
 /// Writes what comes before the next part of a container, or else its end.
 #[inline]
 fn next(heap: &Heap, rest: &mut Rest, is_first: bool, text: &mut String) -> Result<Option<Value>> {
+    make_room(text, 0)?;
     let (part, end) = match rest {
         Rest::Items(items) => (items.split_off_first().copied(), ']'),
         Rest::Members(members) => {
@@ -80,14 +85,14 @@ fn next(heap: &Heap, rest: &mut Rest, is_first: bool, text: &mut String) -> Resu
     else {
         return Err(Error::expected("a pair of a symbol and a value", part));
     };
-    quoted(key.name(heap), text);
+    quoted(key.name(heap), text)?;
     text.push(':');
     Ok(Some(value))
 }
 
 fn atom(heap: &Heap, value: Value, text: &mut String) -> Result<()> {
     if value.as_string().is_some() {
-        crate::primitives::argument::with_text(heap, value, |string| quoted(string, text))?;
+        crate::primitives::argument::with_text(heap, value, |string| quoted(string, text))??;
     } else if let Some(n) = value.as_fixnum() {
         text.push_str(itoa::Buffer::new().format(n));
     } else if let Some(x) = value.as_flonum().filter(|x| x.is_finite()) {
@@ -97,7 +102,9 @@ fn atom(heap: &Heap, value: Value, text: &mut String) -> Result<()> {
     } else if value.as_symbol().is_some_and(|name| name.is_named("null")) {
         text.push_str("null");
     } else if let Some(n) = value.to_integer().filter(|_| value.is_exact_integer()) {
-        _ = write!(text, "{n}");
+        let digits = n.to_string();
+        make_room(text, digits.len())?;
+        text.push_str(&digits);
     } else {
         return Err(Error::new("JSON has nothing for", &[value]));
     }
@@ -108,10 +115,11 @@ fn atom(heap: &Heap, value: Value, text: &mut String) -> Result<()> {
 /// are there, and the console would write them as those bytes.
 const LAST_PLANE: u8 = 0xf4;
 
-fn quoted(mut rest: &str, text: &mut String) {
+fn quoted(mut rest: &str, text: &mut String) -> Result<()> {
     text.push('"');
     let needs_escape = |byte| matches!(byte, ..b' ' | b'"' | b'\\' | LAST_PLANE);
     while let Some(index) = rest.bytes().position(needs_escape) {
+        make_room(text, index)?;
         text.push_str(&rest[..index]);
         let c = rest[index..].chars().next().expect("it has been found");
         _ = match c {
@@ -124,6 +132,18 @@ fn quoted(mut rest: &str, text: &mut String) {
         };
         rest = &rest[index + c.len_utf8()..];
     }
+    make_room(text, rest.len())?;
     text.push_str(rest);
     text.push('"');
+    Ok(())
+}
+
+#[inline]
+fn make_room(text: &mut String, bytes: usize) -> Result<()> {
+    room::reserve_text(text, bytes + SLACK).map_err(refusal)
+}
+
+#[cold]
+fn refusal(_: Refused) -> Error {
+    Error::new("out of memory", &[])
 }

@@ -15,7 +15,7 @@ use crate::port::Buffering;
 use crate::primitives::file::opened;
 use crate::primitives::port::object;
 use crate::primitives::{State, argument};
-use crate::process::{Job, MOST_COLLECTED, Plan, Sink, Source};
+use crate::process::{Job, MOST_COLLECTED, Overflow, Plan, Sink, Source};
 
 primitives! {
     &mut Machine;
@@ -204,8 +204,11 @@ fn collected(vm: &mut Machine, arguments: &[Value]) -> Result {
             .into()),
     };
     let taken = job(heap, arguments[0])?.take_collected(stream, take);
-    taken.unwrap_or_else(|| {
-        let message = format!("the program wrote more than {} MB", MOST_COLLECTED >> 20);
+    taken.unwrap_or_else(|overflow| {
+        let message = match overflow {
+            Overflow::Limit => format!("the program wrote more than {} MB", MOST_COLLECTED >> 20),
+            Overflow::Memory => "out of memory for what the program wrote".to_owned(),
+        };
         Err(Error::new(message, &[]).with_who("process-wait"))
     })
 }
