@@ -290,22 +290,33 @@ impl<'a> Printer<'a> {
 
     fn field(&mut self, names: Value, value: Value, rest: &'a [Value]) {
         let Some(names) = names.as_pair() else { return };
-        let _ = write!(
-            self.text,
-            " {}: ",
-            names
-                .car()
-                .as_symbol()
-                .map_or("", |name| name.name(self.heap))
-        );
+        self.text.push(' ');
+        if !is_shown(names.car()) {
+            let name = names.car().as_symbol();
+            let _ = write!(
+                self.text,
+                "{}: ",
+                name.map_or("", |name| name.name(self.heap))
+            );
+        }
         self.tasks
             .extend([Task::Fields(names.cdr(), rest), Task::Value(value)]);
     }
 }
 
-/// The records of an opaque type, such as the system's own, keep their fields to themselves.
+/// A field of this name is printed without the name.
+const SHOWN: &str = "%shown";
+
+fn is_shown(field_name: Value) -> bool {
+    (field_name.as_symbol()).is_some_and(|name| name.is_named(SHOWN))
+}
+
+/// The records of an opaque type, such as the system's own, keep their fields to themselves, but
+/// for a first one that is named [`SHOWN`].
 fn visible_fields(heap: &Heap, record: Record) -> &[Value] {
+    let first = record.record_type().field_names().as_pair();
     match record.record_type().is_opaque() {
+        true if first.is_some_and(|first| is_shown(first.car())) => &record.fields(heap)[..1],
         true => &[],
         false => record.fields(heap),
     }

@@ -1,11 +1,11 @@
 ;;; SRFI 115: from SREs and strings to regexps.
 
-(define-record-type regexp-type
-  (make-regexp matcher names sre)
+(define-record-type %regexp
+  (make-regexp matcher names %shown)
   regexp?
+  (%shown sre-of)
   (matcher matcher-of)
-  (names names-of)
-  (sre sre-of))
+  (names names-of))
 
 ;; The engines recurse over a pattern.
 (define deepest-sre 250)

@@ -1,6 +1,6 @@
 ;;; SRFI 115: searches, matches and replacements.
 
-(define-record-type regexp-match
+(define-record-type %regexp-match
   (make-match re string bounds)
   regexp-match?
   (re re-of)
