@@ -1,8 +1,9 @@
 ;;; Control features: multiple values, dynamic-wind, exceptions and parameters.
 ;;;
 ;;; The machine has two registers for these, which a continuation saves: the list of exception
-;;; handlers, and the list of winds. A wind is #(before after handlers depth). The evaluator calls
-;;; `raise` and `%rewind` only when those lists have elements, so whatever adds one hands them over.
+;;; handlers, and the list of winds. A wind is #(before after handlers depth), or for parameterize
+;;; #(parameter other-value #f depth). The evaluator calls `raise` and `%rewind` only when those lists
+;;; have elements, so whatever adds one hands them over.
 
 ;; Short for call-with-current-continuation.
 (define call/cc call-with-current-continuation)
@@ -23,24 +24,35 @@
         (%check-procedure 'dynamic-wind before)
         (%check-procedure 'dynamic-wind thunk)
         (%check-procedure 'dynamic-wind after))
-      (let ((outer (%winds)))
-        (%wind-in before (cons (vector before after (%handlers) (+ (%wind-depth outer) 1)) outer))
+      (let* ((outer (%winds))
+             (winds (cons (vector before after (%handlers) (+ (%wind-depth outer) 1)) outer)))
+        (%wind-in winds)
         (let ((results (thunk)))
-          (%wind-out after outer)
+          (%wind-out winds)
           results)))
     (%set-rewind! %rewind)
     dynamic-wind))
 
 ;; A thunk and the change of the winds go together: an interrupt waits while one of these two has a
 ;; frame. See machine/interrupt.rs.
-(define (%wind-in before winds)
-  (before)
+(define (%wind-in winds)
+  (%cross (car winds) 0)
   (%set-winds! winds))
 
-(define (%wind-out after winds)
-  (%set-winds! winds)
-  (after)
+(define (%wind-out winds)
+  (%set-winds! (cdr winds))
+  (%cross (car winds) 1)
   winds)
+
+;; Calls the thunk at an index of a wind, or swaps its parameter's two values.
+(define (%cross wind index)
+  (if (vector-ref wind 2)
+      ((vector-ref wind index))
+      (vector-set! wind 1 (%parameter-swap! (vector-ref wind 0) (vector-ref wind 1)))))
+
+(define (%take-handlers! wind)
+  (when (vector-ref wind 2)
+    (%set-handlers! (vector-ref wind 2))))
 
 (define (%wind-depth winds)
   (if (null? winds) 0 (vector-ref (car winds) 3)))
@@ -53,14 +65,14 @@
       (cond ((eq? here there)
              (let enter ((pending to-enter))
                (unless (null? pending)
-                 (%set-handlers! (vector-ref (caar pending) 2))
-                 (%wind-in (vector-ref (caar pending) 0) (car pending))
+                 (%take-handlers! (caar pending))
+                 (%wind-in (car pending))
                  (enter (cdr pending)))))
             ((< (%wind-depth here) (%wind-depth there))
              (travel (cdr there) (cons there to-enter)))
             (else
-             (%set-handlers! (vector-ref (car here) 2))
-             (%wind-out (vector-ref (car here) 1) (cdr here))
+             (%take-handlers! (car here))
+             (%wind-out here)
              (travel there to-enter)))))
   (continue results))
 
@@ -100,6 +112,14 @@
                   (%set-handlers! handlers)
                   results)))))
 
+;; What raise-continuable does, as the last act of a handler. Whoever called that puts the handlers
+;; right, so an object passes through any number of them without a frame for each.
+(define (%pass-on object)
+  (let ((handlers (%handlers)))
+    (cond ((null? handlers) (%warn-or-fail object))
+          (else (%set-handlers! (cdr handlers))
+                ((car handlers) object)))))
+
 ;; R6RS's first handler returns from a condition that is not serious.
 (define (%warn-or-fail object)
   (when (or (not (error-object? object)) (%find-condition (%condition-type '&serious) object))
@@ -136,9 +156,17 @@
   (let ((converter (%parameter-converter parameter)))
     (if converter (converter value) value)))
 
-(define (%swapping-in parameter value body)
-  (define (swap!) (set! value (%parameter-swap! parameter value)))
-  (dynamic-wind swap! body swap!))
+(define %swapping-in
+  (let ()
+    (define (parameterize parameter value body)
+      (let* ((outer (%winds))
+             (winds (cons (vector parameter value #f (+ (%wind-depth outer) 1)) outer)))
+        (%wind-in winds)
+        (let ((results (body)))
+          (%wind-out winds)
+          results)))
+    (%set-rewind! %rewind)
+    parameterize))
 
 (define (%parameterize-one parameter value body)
   (%swapping-in parameter (%convert parameter value) body))

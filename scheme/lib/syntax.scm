@@ -38,7 +38,7 @@
          (call/cc
           (lambda (go-back)
             (leave (lambda () (clauses condition (lambda () (go-back #f)))))))
-         (raise-continuable condition))
+         (%pass-on condition))
        (lambda () (%deferring-values body)))))))
 
 ;; With an else clause there is no going back, so the continuation of the raise is not captured.
