@@ -38,6 +38,19 @@ a.scm:8:15: error: map: expected at least 2 arguments, got 1
 }
 
 #[test]
+fn check_advises_on_the_first_hundred_unbound_variables() {
+    let lines = (0..150).map(|n| format!("(define value-{n}-a 1) (write valeu-{n}-a)\n"));
+    let outcome = check(&String::from_iter(lines));
+    let advised = Vec::from_iter(
+        outcome
+            .stderr
+            .lines()
+            .map(|line| line.contains("did you mean")),
+    );
+    assert_eq!(advised, [&[true; 100][..], &[false; 50]].concat());
+}
+
+#[test]
 fn check_warns_of_no_variable_that_a_macro_has_made() {
     let outcome = check(
         "(define-syntax with-it

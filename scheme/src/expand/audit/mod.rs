@@ -22,6 +22,9 @@ use crate::machine::describe_counts;
 use crate::read::SourceText;
 use crate::source::Position;
 
+/// How many unbound variables get advice, which takes a search of all names.
+const MOST_HINTS: usize = 100;
+
 pub(crate) struct Finding {
     pub(crate) position: Position,
     pub(crate) is_error: bool,
@@ -65,8 +68,11 @@ pub(crate) fn check_source(vm: &mut Machine, source: SourceText) -> (Vec<Finding
     let mut audit = vm.expander_mut().audit.take().unwrap_or_default();
     let mut findings = take(&mut audit.findings);
     if outcome.is_ok() {
-        for variable in audit.globals.values() {
-            audit.judge(vm, variable, &mut findings);
+        let mut variables = Vec::from_iter(audit.globals.values());
+        variables.sort_by_cached_key(|it| it.uses.iter().map(|at| at.to_bits()).min());
+        let mut unbound = 0;
+        for variable in variables {
+            audit.judge(vm, variable, &mut unbound, &mut findings);
         }
         let unused = audit
             .locals
@@ -102,15 +108,23 @@ fn rehearse_declared_libraries(vm: &mut Machine) -> Result<()> {
 }
 
 impl Audit {
-    fn judge(&self, vm: &Machine, variable: &Variable, findings: &mut Vec<Finding>) {
+    fn judge(
+        &self,
+        vm: &Machine,
+        variable: &Variable,
+        unbound: &mut usize,
+        findings: &mut Vec<Finding>,
+    ) {
         let cell = variable.cell.get().as_cell().expect("it is a cell");
         let name = vm.sketch(cell.name());
         if !variable.is_defined && cell.get().is_none() {
             if self.quoted_definitions.contains(&name) {
                 return;
             }
+            *unbound += 1;
             let advice = match self.loads_the_unknown {
                 true => Some("a file that is loaded may define it".into()),
+                false if *unbound > MOST_HINTS => None,
                 false => hint(vm, cell),
             };
             let advice = advice
