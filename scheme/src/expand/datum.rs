@@ -8,7 +8,7 @@ use super::identifier::{Identifier, Mark};
 use super::limits::{DATUM, MAX_DEPTH, MAX_LIVE_ITEMS, stack_allows};
 use super::syntax::{Elements, Form, Literal, Syntax};
 use super::syntax_case::Object;
-use super::{Expander, Handle, HasState, Machine, Result, site, syntax_error};
+use super::{Expander, Handle, HasState, Machine, Result, footprint, site, syntax_error};
 use crate::heap::{Heap, Symbol, Value};
 use crate::read::{Located, Places};
 use crate::source::Position;
@@ -41,15 +41,7 @@ pub(super) fn to_syntax(vm: &mut Machine, code: &Located, aliases: &Aliases) -> 
 
 /// The same. Syntax objects in the code are taken as the output of the macro that is running.
 pub(super) fn convert(vm: &mut Machine, code: &Located, symbols: Symbols) -> Result<Syntax> {
-    let mut converter = Converter {
-        vm,
-        code,
-        symbols,
-        mark: None,
-        objects: 0,
-        seen: FxHashMap::default(),
-    };
-    converter.convert(code.datum, code.position, 0)
+    Converter::new(vm, code, symbols).convert(code.datum, code.position, 0)
 }
 
 struct Converter<'a> {
@@ -61,9 +53,23 @@ struct Converter<'a> {
     objects: usize,
     /// The lists and vectors met so far: nothing while one is still being converted.
     seen: FxHashMap<Value, Option<Form>>,
+    /// The most that the [`footprint`] may come to.
+    ceiling: Option<usize>,
 }
 
-impl Converter<'_> {
+impl<'a> Converter<'a> {
+    fn new(vm: &'a mut Machine, code: &'a Located, symbols: Symbols<'a>) -> Self {
+        Converter {
+            vm,
+            code,
+            symbols,
+            mark: None,
+            objects: 0,
+            seen: FxHashMap::default(),
+            ceiling: None,
+        }
+    }
+
     fn identifier(&mut self, symbol: Symbol, position: Position) -> Result<Identifier> {
         match self.symbols {
             Symbols::Own(aliases) => {
@@ -110,6 +116,11 @@ impl Converter<'_> {
         Ok(Syntax { form, position })
     }
 
+    fn is_too_large(&self) -> bool {
+        let table = self.seen.capacity() * size_of::<(Value, Option<Form>)>();
+        footprint::exceeds(self.ceiling.map(|ceiling| ceiling.saturating_sub(table)))
+    }
+
     fn places(&self, pair: Value) -> Places {
         self.code.places.get(&pair).copied().unwrap_or_default()
     }
@@ -129,6 +140,9 @@ impl Converter<'_> {
         if self.vm.expander().live_items.get() + length > MAX_LIVE_ITEMS {
             let message = format!("this form has more than {MAX_LIVE_ITEMS} parts");
             return Err(syntax_error(at, message));
+        }
+        if self.is_too_large() {
+            return Err(syntax_error(at, "macro expansion grows too large"));
         }
         if self.code.may_share {
             self.seen.insert(value, None);
@@ -211,6 +225,18 @@ impl Rendering for Stripped {
 }
 
 impl Expander<'_> {
+    /// Converts what the procedure of a macro has returned.
+    pub(super) fn convert_output(&mut self, code: &Located, symbols: Symbols) -> Result<Syntax> {
+        let mut converter = Converter::new(self.vm, code, symbols);
+        converter.ceiling = self.footprint_ceiling;
+        let output = converter.convert(code.datum, code.position, 0);
+        // The converter still holds what it has made, and this error names the macro.
+        if converter.is_too_large() {
+            return Err(self.runaway(code.position, "grows too large"));
+        }
+        output
+    }
+
     pub(super) fn strip(&mut self, syntax: &Syntax) -> Result<Handle> {
         let value = self.render(syntax, &mut Stripped)?;
         Ok(self.vm.heap.root(value))

@@ -44,12 +44,17 @@ impl Expander<'_> {
             let Some([requirement, forms @ ..]) = clause.items() else {
                 return clause.unexpected(form.who(), "a clause (requirement form ...)");
             };
-            self.spend_on_tree(requirement)?;
-            if requirement.spelling() == Some("else") || self.is_met(requirement)? {
+            if self.chooses(requirement)? {
                 return Ok(forms);
             }
         }
         Ok(&[])
+    }
+
+    /// Whether a clause with this requirement is chosen, unless an earlier one is.
+    pub(super) fn chooses(&mut self, requirement: &Syntax) -> Result<bool> {
+        self.spend_on_tree(requirement)?;
+        Ok(requirement.spelling() == Some("else") || self.is_met(requirement)?)
     }
 
     fn is_met(&self, requirement: &Syntax) -> Result<bool> {

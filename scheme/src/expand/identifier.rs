@@ -10,6 +10,7 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
+use super::footprint;
 use super::limits::{MAX_DEPTH, too_deep};
 use super::namespace::NamespaceId;
 use super::rib::Rib;
@@ -59,7 +60,16 @@ pub(super) struct Alias {
     hash: usize,
 }
 
+impl Drop for Alias {
+    fn drop(&mut self) {
+        footprint::shrink(Alias::BYTES);
+    }
+}
+
 impl Alias {
+    /// With a mark, which it may be alone in keeping.
+    const BYTES: usize = 2 * footprint::COUNTS + size_of::<(Kind, FxHashMap<(), ()>)>();
+
     /// Its definition at the top level.
     pub(super) fn definition(&self) -> Option<Binding> {
         self.mark.0.borrow().get(&self.parent).cloned()
@@ -149,6 +159,7 @@ impl Identifier {
     }
 
     fn marked(&self, mark: &Mark, context: Context) -> Identifier {
+        footprint::grow(Alias::BYTES);
         Identifier(Rc::new(Kind::Alias(Alias {
             parent: self.clone(),
             context,

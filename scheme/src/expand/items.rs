@@ -7,6 +7,7 @@ use std::cell::{Cell, OnceCell};
 use std::ops::Deref;
 use std::rc::Rc;
 
+use super::footprint;
 use super::syntax::{Elements, Syntax};
 
 /// The number of items that exist in what one machine has read or its templates have built: a
@@ -64,11 +65,13 @@ impl Items {
             suffix,
             joined: OnceCell::new(),
         });
-        Items {
+        let items = Items {
             own: own.into(),
             sharing: sharing.map(Box::new),
             tally: OnceCell::new(),
-        }
+        };
+        footprint::grow(items.bytes());
+        items
     }
 
     pub(super) fn len(&self) -> usize {
@@ -100,6 +103,24 @@ impl Items {
         let joined = self.sharing.as_ref().and_then(|it| it.joined.get());
         self.own.len() + joined.map_or(0, Vec::len)
     }
+
+    /// With the list that has them.
+    fn bytes(&self) -> usize {
+        let sharing = self.sharing.as_deref().map_or(0, size_of_val);
+        footprint::COUNTS + size_of::<Elements>() + sharing + self.held() * size_of::<Syntax>()
+    }
+
+    /// Gives up the shared end, as a step of dropping. Its copy goes too.
+    fn unshare(&mut self) -> Option<Suffix> {
+        self.sharing.as_ref()?;
+        let (held, bytes) = (self.held(), self.bytes());
+        let sharing = self.sharing.take()?;
+        footprint::shrink(bytes - self.bytes());
+        if let Some(tally) = self.tally() {
+            tally.0.set(tally.get() - (held - self.held()));
+        }
+        Some(sharing.suffix)
+    }
 }
 
 impl Deref for Items {
@@ -113,6 +134,7 @@ impl Deref for Items {
             if let Some(tally) = self.tally() {
                 tally.0.set(tally.get() + sharing.length);
             }
+            footprint::grow(sharing.length * size_of::<Syntax>());
             self.walk().cloned().collect()
         })
     }
@@ -120,13 +142,14 @@ impl Deref for Items {
 
 impl Drop for Items {
     fn drop(&mut self) {
+        // A list that was built an item at a time is a chain too long to recurse over.
+        let mut next = self.unshare();
+        while let Some(mut list) = next.and_then(|suffix| Rc::into_inner(suffix.list)) {
+            next = list.items.unshare();
+        }
+        footprint::shrink(self.bytes());
         if let Some(tally) = self.tally() {
             tally.0.set(tally.get() - self.held());
-        }
-        // A list that was built an item at a time is a chain too long to recurse over.
-        let mut next = self.sharing.take();
-        while let Some(mut list) = next.and_then(|sharing| Rc::into_inner(sharing.suffix.list)) {
-            next = list.items.sharing.take();
         }
     }
 }

@@ -1,6 +1,6 @@
 //! The bounds that turn runaway macros and absurd nesting into prompt errors.
 
-use super::{Error, Expander, HasState, Machine, Result, syntax_error};
+use super::{Error, Expander, HasState, Machine, Result, footprint, syntax_error};
 use crate::source::Position;
 
 /// How deeply expressions may nest. Expansions that run inside a macro's code share the allowance.
@@ -17,10 +17,16 @@ const STACK_PER_LEVEL: usize = 2 << 10;
 /// How many list items may exist as syntax at one time.
 pub(super) const MAX_LIVE_ITEMS: usize = 8_000_000;
 
+/// How many bytes of syntax the macros of one top-level form may have made and kept. Under `ulimit -v`
+/// there is room for three times that, which the allocator and a macro's last step may need.
+pub(super) fn max_growth(vm: &Machine) -> usize {
+    (vm.heap.limit() / 8).max(192 << 20)
+}
+
 /// What it costs in depth to run Scheme code, which has a stack of its own, during an expansion.
 pub(super) const NESTED_RUN: usize = 100;
 
-/// How many pairs a procedural macro may be given.
+/// How many pairs a procedural macro may be given, or syntax objects take out of its input at once.
 pub(super) const MAX_MACRO_INPUT: usize = 2_000_000;
 
 /// The work allowed for one top-level form. Copying a list item is one unit. A fuzzer makes
@@ -65,7 +71,9 @@ impl Expander<'_> {
         if self.work > MAX_WORK {
             return Err(self.runaway(position, "does not end"));
         }
-        if self.vm.expander().live_items.get() > MAX_LIVE_ITEMS {
+        if self.vm.expander().live_items.get() > MAX_LIVE_ITEMS
+            || footprint::exceeds(self.footprint_ceiling)
+        {
             return Err(self.runaway(position, "grows too large"));
         }
         self.vm.poll()

@@ -4,17 +4,13 @@ use std::rc::Rc;
 
 use super::identifier::Identifier;
 use super::keyword::{Keyword, Use};
-use super::let_forms::split;
-use super::limits::{MACRO_USE, MAX_SYNTAX_DEPTH};
+use super::limits::{MACRO_USE, MAX_SYNTAX_DEPTH, max_growth};
 use super::procedural::{Procedure, Style};
-use super::rib::Rib;
 use super::rules::Rules;
 use super::scope::{Binding, Context};
 use super::syntax::Syntax;
 use super::system::Item;
-use super::{Error, ErrorKind, Expander, Result};
-use crate::core::Expr;
-use crate::heap::Failure;
+use super::{Error, ErrorKind, Expander, Result, footprint};
 
 pub(super) struct Macro {
     transformer: Transformer,
@@ -54,6 +50,8 @@ impl Expander<'_> {
             let keyword = binding.as_ref().and_then(Binding::keyword);
             let output = if let Some((name, definition)) = self.macro_of(&form, head, binding)? {
                 self.latest_macro = Some(name);
+                (self.footprint_ceiling)
+                    .get_or_insert_with(|| footprint::bytes() + max_growth(self.vm));
                 self.apply(&definition, &form)?
             } else {
                 let Some(keyword) = keyword.filter(|_| form.head().is_some()) else {
@@ -113,7 +111,7 @@ impl Expander<'_> {
         Ok(definition.map(|definition| (head.clone(), definition)))
     }
 
-    fn as_macro(&mut self, binding: Option<Binding>) -> Result<Option<Rc<Macro>>> {
+    pub(super) fn as_macro(&mut self, binding: Option<Binding>) -> Result<Option<Rc<Macro>>> {
         Ok(self.as_defined(binding)?.map(|defined| {
             let mut overrides = self.overrides.iter();
             let found = overrides.rfind(|(old, _)| Rc::ptr_eq(old, &defined));
@@ -122,7 +120,7 @@ impl Expander<'_> {
     }
 
     /// A macro as it was defined, whatever `syntax-parameterize` has done.
-    fn as_defined(&mut self, mut binding: Option<Binding>) -> Result<Option<Rc<Macro>>> {
+    pub(super) fn as_defined(&mut self, mut binding: Option<Binding>) -> Result<Option<Rc<Macro>>> {
         while let Some(Binding::System(name)) = &binding
             && let Some(Item::Macro(text)) = name.system_item()
         {
@@ -185,7 +183,7 @@ impl Expander<'_> {
         Ok((self.defined_name(name), self.transformer(name, spec)?))
     }
 
-    fn transformer(&mut self, name: &Syntax, spec: &Syntax) -> Result<Binding> {
+    pub(super) fn transformer(&mut self, name: &Syntax, spec: &Syntax) -> Result<Binding> {
         let synonym = |this: &Self, form: &Syntax| {
             let binding = this.resolve(form.identifier()?).binding;
             binding.filter(Binding::is_syntax)
@@ -211,113 +209,5 @@ impl Expander<'_> {
             transformer,
             context: self.context,
         }))
-    }
-
-    pub(super) fn let_syntax(&mut self, form: Use) -> Result<Expr> {
-        let (pairs, body) = split(form, form.operands()?)?;
-        self.scoped(|this| {
-            if !form.keyword.binds_recursively() {
-                // The macros are defined in the scope just opened, and bound in one inside it.
-                let define = |&(name, spec)| this.transformer(name, spec);
-                let macros = pairs.iter().map(define).collect::<Result<Vec<_>>>()?;
-                this.open_scope();
-                for ((name, _), binding) in pairs.into_iter().zip(macros) {
-                    this.bind(form.who(), name, binding)?;
-                }
-            } else {
-                for (name, spec) in pairs {
-                    let binding = this.transformer(name, spec)?;
-                    this.bind(form.who(), name, binding)?;
-                }
-            }
-            this.body(form, body)
-        })
-    }
-
-    /// Expansion is depth first, so the new meanings hold for just as long as the body takes.
-    pub(super) fn syntax_parameterize(&mut self, form: Use) -> Result<Expr> {
-        let (pairs, body) = split(form, form.operands()?)?;
-        let mut overrides = Vec::new();
-        for (name, spec) in pairs {
-            let old = self.resolve(name.expect_identifier(form.who())?).binding;
-            let Some(old) = self.as_defined(old)? else {
-                return name.unexpected(form.who(), "the name of a macro");
-            };
-            let new = self.transformer(name, spec)?;
-            let Some(new) = self.as_macro(Some(new))? else {
-                return spec.unexpected(form.who(), "a transformer");
-            };
-            overrides.push((old, new));
-        }
-        let outer = self.overrides.len();
-        self.overrides.append(&mut overrides);
-        let body = self.body(form, body);
-        self.overrides.truncate(outer);
-        body
-    }
-
-    /// The forms of a `let-syntax` that is R6RS's or ends in a definition. They are no body, so they
-    /// join the forms around them. No scope can stay open for that long: the macros are bound in a rib.
-    pub(super) fn definitions_of_let_syntax(&mut self, form: Use) -> Result<Option<Vec<Syntax>>> {
-        if form.keyword.splices() {
-            return self.with_private_macros(form).map(Some);
-        }
-        let work = self.work;
-        let found = self.nested(1, form.form.position, |this| {
-            let forms = this.with_private_macros(form)?;
-            Ok(this.ends_in_definition(&forms)?.then_some(forms))
-        });
-        match found {
-            Ok(Some(forms)) => Ok(Some(forms)),
-            Err(error) if !matches!(*error.0, Failure::Complaint(_)) => Err(error),
-            // The last form may make sense only after the definitions before it.
-            _ => {
-                self.work = work;
-                Ok(None)
-            }
-        }
-    }
-
-    pub(super) fn with_private_macros(&mut self, form: Use) -> Result<Vec<Syntax>> {
-        let (pairs, body) = split(form, form.operands()?)?;
-        self.spend_on_tree(form.form)?;
-        if pairs.is_empty() {
-            return Ok(body.to_vec());
-        }
-        let rib = Rib::for_keywords(self.context);
-        let names = pairs
-            .iter()
-            .map(|(name, _)| name.expect_identifier(form.who()));
-        let aliases = names
-            .map(|name| Ok(rib.bind(name?)))
-            .collect::<Result<Vec<_>>>()?;
-        for ((name, spec), alias) in pairs.into_iter().zip(aliases) {
-            let binding = match form.keyword.binds_recursively() {
-                true => self.transformer(name, &rib.around(spec)?)?,
-                false => self.transformer(name, spec)?,
-            };
-            self.declare(&alias, binding);
-        }
-        body.iter().map(|form| rib.around(form)).collect()
-    }
-
-    fn ends_in_definition(&mut self, forms: &[Syntax]) -> Result<bool> {
-        let Some(last) = forms.last() else {
-            return Ok(false);
-        };
-        let (form, Some(keyword)) = &self.expand_head(last.clone())? else {
-            return Ok(false);
-        };
-        let keyword = *keyword;
-        let used = Use { keyword, form };
-        self.nested(1, form.position, |this| match keyword {
-            Keyword::Define | Keyword::DefineSyntax | Keyword::DefineMacro => Ok(true),
-            Keyword::Begin => this.ends_in_definition(used.operands()?),
-            _ if keyword.binds_macros() => {
-                let forms = this.with_private_macros(used)?;
-                this.ends_in_definition(&forms)
-            }
-            _ => Ok(false),
-        })
     }
 }

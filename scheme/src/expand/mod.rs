@@ -12,6 +12,7 @@ mod datum;
 mod expression;
 mod extensions;
 mod features;
+mod footprint;
 mod identifier;
 mod import;
 mod include;
@@ -22,6 +23,7 @@ mod let_forms;
 mod library;
 mod limits;
 mod look_ahead;
+mod macro_scopes;
 mod macros;
 mod meaning;
 mod namespace;
@@ -140,6 +142,8 @@ struct Expander<'vm> {
     overrides: Vec<(Rc<macros::Macro>, Rc<macros::Macro>)>,
     /// Whether the code of a macro has mentioned a variable that this namespace may have yet to define.
     mentions_definitions: bool,
+    /// The most that the [`footprint`] may come to. It is set when the first macro is used.
+    footprint_ceiling: Option<usize>,
     /// Whether its forms are part of a [`rehearsal`] of the program.
     is_rehearsed: bool,
     /// While it looks ahead, whether the procedures of macros may run.
@@ -169,6 +173,7 @@ impl<'vm> Expander<'vm> {
             includers: FxHashMap::default(),
             overrides: Vec::new(),
             mentions_definitions: false,
+            footprint_ceiling: None,
             is_rehearsed: false,
             trial_runs_procedures: None,
             is_conditional: false,

@@ -8,12 +8,13 @@
 
 use rustc_hash::FxHashMap;
 
-use super::datum::{Aliases, Rendering, to_syntax};
+use super::datum::{Aliases, Rendering, Symbols};
 use super::identifier::Identifier;
 use super::limits::{DATUM, MAX_MACRO_INPUT, NESTED_RUN};
 use super::scope::Context;
 use super::site;
 use super::syntax::Syntax;
+use super::syntax_case::mark_outputs;
 use super::unhygienic::Owners;
 use super::{Error, Expander, Handle, HasState, Machine, Result, system_value};
 use crate::heap::{Failure, Foreign, Heap, TraceLine, Value};
@@ -39,6 +40,8 @@ pub(super) struct Procedure {
     pub(super) value: Handle,
     /// Whether its code mentions variables of its own namespace, whose definitions must run first.
     needs_definitions: bool,
+    /// Whether it was made for a trial, and so can have no effect on the program.
+    is_on_trial: bool,
 }
 
 /// What a program has in its hands as a transformer, when that is no plain procedure.
@@ -62,6 +65,8 @@ pub(super) struct Call {
     defined_in: Context,
     /// The uninterned symbols that stand for identifiers.
     symbols: FxHashMap<Identifier, Handle>,
+    /// The same the other way round, as of that many collections, which move symbols.
+    by_symbol: Option<(u64, FxHashMap<Value, Identifier>)>,
     pairs: Vec<(Handle, Places)>,
     owners: Owners,
     /// The pairs whose car is a symbol that otherwise stands for another identifier.
@@ -79,18 +84,27 @@ impl Call {
     fn stand_in(&mut self, vm: &mut Machine, name: &Identifier) -> Value {
         let symbol = self.symbols.entry(name.clone()).or_insert_with(|| {
             let symbol = vm.heap.uninterned_symbol(name.spelling());
+            if let Some((_, by_symbol)) = &mut self.by_symbol {
+                by_symbol.insert(symbol, name.clone());
+            }
             vm.heap.root(symbol)
         });
         symbol.get()
     }
 
-    fn identifier_for(&self, vm: &mut Machine, value: Value) -> Option<Identifier> {
+    fn identifier_for(&mut self, vm: &mut Machine, value: Value) -> Option<Identifier> {
         let symbol = value.as_symbol()?;
-        let mut aliases = self.symbols.iter().filter(|_| !symbol.is_interned());
-        Some(match aliases.find(|(_, handle)| handle.get() == value) {
-            Some((alias, _)) => alias.clone(),
-            None => Identifier::of(vm, symbol),
-        })
+        if symbol.is_interned() {
+            return Some(Identifier::of(vm, symbol));
+        }
+        let now = vm.heap.stats().collections;
+        self.by_symbol.take_if(|(then, _)| *then != now);
+        let (_, by_symbol) = self.by_symbol.get_or_insert_with(|| {
+            let entries = (self.symbols.iter()).map(|(name, symbol)| (symbol.get(), name.clone()));
+            (now, entries.collect())
+        });
+        let alias = by_symbol.get(&value).cloned();
+        Some(alias.unwrap_or_else(|| Identifier::of(vm, symbol)))
     }
 }
 
@@ -149,10 +163,26 @@ impl Expander<'_> {
 
     /// The value of an expression of the next phase, and whether it mentions definitions of this one.
     pub(super) fn evaluate_now(&mut self, name: &Syntax, code: &Syntax) -> Result<(Handle, bool)> {
+        self.evaluate(name, code, false)
+    }
+
+    /// `is_transformer` says that a plain procedure will be given syntax objects by the expander alone.
+    fn evaluate(
+        &mut self,
+        name: &Syntax,
+        code: &Syntax,
+        is_transformer: bool,
+    ) -> Result<(Handle, bool)> {
         self.check_trial(false, code)?;
         let outer = std::mem::take(&mut self.mentions_definitions);
         self.phase += 1;
-        let thunk = self.thunk(|this| this.named_expression(name, code));
+        let thunk = self.thunk(|this| {
+            let expr = this.named_expression(name, code)?;
+            if is_transformer {
+                mark_outputs(this, &expr);
+            }
+            Ok(expr)
+        });
         self.phase -= 1;
         let needs_definitions = std::mem::replace(&mut self.mentions_definitions, outer);
         let thunk = thunk?;
@@ -172,7 +202,7 @@ impl Expander<'_> {
         name: &Syntax,
         code: &Syntax,
     ) -> Result<Procedure> {
-        let (value, needs_definitions) = self.evaluate_now(name, code)?;
+        let (value, needs_definitions) = self.evaluate(name, code, style == Style::Syntax)?;
         let (style, value) = match value.get().as_foreign(&self.vm.heap) {
             Some(Styled(style, procedure)) => (*style, procedure.clone()),
             None if value.get().as_procedure().is_some() => (style, value),
@@ -185,6 +215,7 @@ impl Expander<'_> {
             style,
             value,
             needs_definitions,
+            is_on_trial: self.trial_runs_procedures.is_some(),
         })
     }
 
@@ -194,7 +225,9 @@ impl Expander<'_> {
         defined_in: Context,
         form: &Syntax,
     ) -> Result<Syntax> {
-        self.check_trial(procedure.needs_definitions, form)?;
+        let is_built_in = self.vm.expander().namespaces[defined_in.namespace].is_built_in;
+        let is_harmless = procedure.is_on_trial || is_built_in;
+        self.check_trial(procedure.needs_definitions || !is_harmless, form)?;
         // Pending forms may use macros that are yet to be defined, so they wait if they can.
         let is_local = defined_in.namespace == self.context.namespace;
         if (is_local && procedure.needs_definitions) || procedure.style == Style::Unhygienic {
@@ -221,6 +254,7 @@ impl Expander<'_> {
         let mut call = Call {
             defined_in,
             symbols: FxHashMap::default(),
+            by_symbol: None,
             pairs: Vec::new(),
             owners: Owners::default(),
             namesakes: Vec::new(),
@@ -265,7 +299,7 @@ impl Expander<'_> {
             by_symbol: hidden.chain(owners).collect(),
             by_pair: namesakes.collect(),
         };
-        to_syntax(self.vm, &output, &aliases)
+        self.convert_output(&output, Symbols::Own(&aliases))
     }
 }
 

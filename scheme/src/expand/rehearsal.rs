@@ -94,6 +94,9 @@ impl Expander<'_> {
 
     /// The cell of a global variable that code refers to. A rehearsal takes note of it.
     pub(super) fn mention(&mut self, resolved: Resolved) -> ValueId {
+        if let Some(unbound) = self.withheld_from_trial(&resolved) {
+            return unbound;
+        }
         if self.vm.expander().rehearsal.is_none() {
             return self.global_variable(resolved);
         }

@@ -8,6 +8,7 @@ use super::identifier::Identifier;
 use super::namespace::{Global, Lease};
 use super::{Expander, Handle, Machine, Result, system};
 use crate::core::{Expr, Local, LocalId, Unit, ValueId, Written};
+use crate::heap::Value;
 
 #[derive(Default)]
 pub(super) struct UnitBuilder {
@@ -28,6 +29,10 @@ impl UnitBuilder {
     pub(super) fn value(&mut self, value: Handle) -> ValueId {
         self.values.push(value);
         ValueId(self.values.len() as u32 - 1)
+    }
+
+    pub(super) fn get(&self, id: ValueId) -> Value {
+        self.values[id.0 as usize].get()
     }
 
     pub(super) fn symbol(&mut self, name: &Identifier) -> ValueId {

@@ -157,6 +157,52 @@ fn a_macro_walks_a_long_list_by_its_tail() {
     assert_prints(&source, "(#t (0 24999))");
 }
 
+/// Were each use to copy the rest, that would be more work than one form is allowed.
+#[test]
+fn a_procedural_macro_walks_a_long_list_by_its_tail() {
+    let numbers = numbered(25_000, |n| n.to_string());
+    let source = format!(
+        "(define-syntax turn
+           (lambda (x)
+             (syntax-case x ()
+               ((_ (done ...)) #''(done ...))
+               ((_ (done ...) x rest ...) (if #t #`(turn (x done ...) rest ...) #f)))))
+         (write (equal? (reverse (turn () {numbers})) (iota 25000)))"
+    );
+    assert_prints(&source, "#t");
+}
+
+#[test]
+fn the_code_of_a_macro_gets_a_long_repetition_as_pairs() {
+    let numbers = numbered(20, |n| n.to_string());
+    let source = format!(
+        "(define-syntax m
+           (lambda (x)
+             (syntax-case x ()
+               ((_ (k x ...) ...)
+                (let ((whole (lambda () #'((k x ...) ...))))
+                  #`'(#,(map length (whole)) (x ... k) ... (k x ...) ...))))))
+         (write (equal? (m (a {numbers}) (b 1))
+                        `((21 2) (,@(iota 20) a) (1 b) (a ,@(iota 20)) (b 1))))
+         (write (length (syntax-case #'({numbers}) () ((x ...) #'(x ...)))))"
+    );
+    assert_prints(&source, "#t20");
+}
+
+#[test]
+fn a_macro_renames_many_aliases_across_collections() {
+    let source = "(define-syntax m
+           (er-macro-transformer
+            (lambda (form rename compare)
+              (let* ((names (map (lambda (n) (string->symbol (number->string n))) (iota 20000)))
+                     (once (map rename names))
+                     (twice (map rename once)))
+                (do ((n 0 (+ n 1))) ((= n 2000)) (set! names (make-list 2000 n)))
+                (and (equal? twice (map rename once)) (compare (rename (rename 'car)) 'car))))))
+         (write (m))";
+    assert_prints(source, "#t");
+}
+
 #[test]
 fn a_long_repetition_is_both_shared_and_taken_apart() {
     let numbers = numbered(20, |n| n.to_string());
@@ -251,6 +297,40 @@ fn endless_macros() {
     ] {
         assert_refused(&source, "m: macro expansion");
     }
+}
+
+#[test]
+#[ignore = "each case fills the expander's allowance of memory"]
+fn growing_macros_under_a_cap() {
+    let names = numbered(40, |n| format!("x{n}"));
+    for transformer in [
+        "(syntax-rules () ((_ a ...) (m (1) a ...)))".into(),
+        "(syntax-rules () ((_ (a) ...) (m (a) ... (a) ...)))".into(),
+        format!("(syntax-rules () ((_ a ...) (m ({names}) a ...)))"),
+        "(lambda (x) (syntax-case x () ((_ a ...) #'(m a ... a ...))))".into(),
+        "(lambda (x) (syntax-case x () ((_ (a) ...) #'(m (a) ... (a) ...))))".into(),
+        "(er-macro-transformer (lambda (x r c) `(m ,@(cdr x) ,@(map list (cdr x)))))".into(),
+    ] {
+        let source = format!(
+            "(define-syntax m {transformer})
+             (display (guard (e (#t (error-object-message e))) (eval '(m (1)) (interaction-environment))))"
+        );
+        let outcome = run_capped(4000, &[], &source);
+        assert!(
+            outcome.stdout.contains("grows too large"),
+            "{transformer}: {}{}",
+            outcome.stdout,
+            outcome.stderr
+        );
+    }
+}
+
+#[test]
+fn looking_ahead_walks_a_shared_part_once() {
+    let levels = numbered(60, |n| format!("#{}=(#{n}# #{n}#)", n + 1));
+    let source =
+        format!("(define-syntax m (syntax-rules () ((_ . x) 1))) (write 2) (m #0=(a) {levels})");
+    assert_prints(&source, "2");
 }
 
 #[test]
@@ -444,6 +524,42 @@ fn memory_that_the_system_refuses() {
     assert_eq!(
         (outcome.status, &*outcome.stdout, &*outcome.stderr),
         (Some(70), "before", "mscheme: out of memory\n")
+    );
+}
+
+#[test]
+#[cfg_attr(
+    not(target_arch = "x86_64"),
+    ignore = "an emulator does not apply the cap"
+)]
+fn buffers_that_the_system_refuses() {
+    for expression in [
+        "(json-write (make-vector 1000 (make-string 1000000 #\\a)) (open-output-string))",
+        "(process-wait (start-process '(head -c 260000000 /dev/zero) 'output 'string))",
+    ] {
+        let source = format!(
+            "(import (mscheme) (srfi 180))
+             (display (guard (e (#t (error-object-message e))) {expression}))"
+        );
+        let outcome = run_capped(600, &["--heap-limit=32M"], &source);
+        assert!(
+            outcome.stdout.contains("out of memory"),
+            "{expression}: {}{}",
+            outcome.stdout,
+            outcome.stderr
+        );
+    }
+}
+
+#[test]
+fn a_recursion_is_caught_outside_guards_that_decline() {
+    let source = "(define (f) (guard (e ((string? e) 1)) (+ 1 (f))))
+        (display (guard (e (#t (error-object-message e))) (f)))";
+    let outcome = run_capped(4096, &["--recursion-limit=5000000"], source);
+    assert!(
+        outcome.stdout.contains("recursion is too deep"),
+        "{}",
+        outcome.stderr
     );
 }
 

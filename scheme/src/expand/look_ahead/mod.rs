@@ -3,6 +3,7 @@
 //! A program may define a variable `trace` or `time` below a procedure that uses it, knowing
 //! nothing of our macros of those names. Such a macro is hidden inside procedures.
 
+mod harmless;
 mod plain;
 mod trial;
 
@@ -12,7 +13,7 @@ use rustc_hash::FxHashSet;
 
 use self::plain::Found;
 pub(super) use self::plain::starts_with;
-use self::trial::Trial;
+use self::trial::{Trial, syntax_of};
 use super::identifier::Identifier;
 use super::syntax::Syntax;
 use super::system::Item;
@@ -59,13 +60,20 @@ fn tolerate(outcome: Result<()>) -> Result<()> {
 }
 
 fn hide_syntax(vm: &mut Machine, source: SourceId, is_script: bool) -> Result<()> {
-    let (mut sources, mut seen) = (vec![source], FxHashSet::default());
+    // A file is read where it is named, so that the trial has the forms in the order of the run.
+    let (mut texts, mut seen) = (vec![text_of(vm, source)], FxHashSet::default());
     let mut trial = Trial::default();
-    while let Some(source) = sources.pop() {
-        let mut files = Vec::new();
-        tolerate(read_through(vm, source, &mut files, &mut trial))?;
+    while let Some((source, text)) = texts.last_mut() {
+        let files = match read_form(vm, *source, text, &mut trial) {
+            Ok(Some(files)) => files,
+            ended => {
+                tolerate(ended.map(drop))?;
+                texts.pop();
+                continue;
+            }
+        };
         // A file that is loaded is looked at then, and needs no second look at its own files.
-        for path in files.iter().filter(|_| is_script) {
+        for path in files.iter().rev().filter(|_| is_script) {
             let key = path.as_os_str().as_encoded_bytes();
             let file = match vm.sources.bundle.get("file", key) {
                 Some(_) => Some(path.clone()),
@@ -73,41 +81,54 @@ fn hide_syntax(vm: &mut Machine, source: SourceId, is_script: bool) -> Result<()
             };
             if file.is_some_and(|file| seen.insert(file)) {
                 let opened = SourceText::open(&mut vm.ports, &mut vm.sources, path);
-                sources.extend(opened.map(|text| text.id));
+                texts.extend(opened.map(|text| text_of(vm, text.id)));
             }
         }
     }
     trial.run(vm)
 }
 
-fn read_through(
-    vm: &mut Machine,
-    source: SourceId,
-    files: &mut Vec<PathBuf>,
-    trial: &mut Trial,
-) -> Result<()> {
+fn text_of(vm: &Machine, source: SourceId) -> (SourceId, SourceText) {
     let mut text = SourceText::anonymous(vm.sources.text(source));
     text.port.fold_case = Some(vm.sources.folds_case);
-    while let Some(code) = text.read(&mut vm.heap)? {
-        let found = Found::in_form(code.datum);
-        for &(name, is_procedure) in &found.names {
-            if let Some(name) = name.as_symbol() {
-                let name = Identifier::of(vm, name);
-                hide(vm, &name, is_procedure);
-            }
+    (source, text)
+}
+
+/// Looks at the next form, if there is one, and gives the files that it names.
+fn read_form(
+    vm: &mut Machine,
+    source: SourceId,
+    text: &mut SourceText,
+    trial: &mut Trial,
+) -> Result<Option<Vec<PathBuf>>> {
+    let Some(code) = text.read(&mut vm.heap)? else {
+        return Ok(None);
+    };
+    let found = Found::in_form(code.datum, |requirement| {
+        let requirement = syntax_of(vm, requirement)?;
+        Expander::new(vm, NamespaceId::PROGRAM).chooses(&requirement)
+    })?;
+    for &(name, is_procedure) in &found.names {
+        if let Some(name) = name.as_symbol() {
+            let name = Identifier::of(vm, name);
+            hide(vm, &name, is_procedure);
+            trial.add_variable(name);
         }
-        for &(name, is_loaded) in &found.files {
-            let locate = if is_loaded {
-                include::locate_loaded
-            } else {
-                include::locate
-            };
-            files.extend((name.as_string()).map(|name| locate(vm, &name.text(&vm.heap), source)));
-        }
-        trial.add(vm, &found)?;
-        vm.collect_if_due()?;
     }
-    Ok(())
+    let files = found.files.iter().filter_map(|&(name, is_loaded)| {
+        let locate = if is_loaded {
+            include::locate_loaded
+        } else {
+            include::locate
+        };
+        Some(locate(vm, &name.as_string()?.text(&vm.heap), source))
+    });
+    let files = files.collect();
+    for &form in &found.others {
+        trial.add(vm, form)?;
+    }
+    vm.collect_if_due()?;
+    Ok(Some(files))
 }
 
 impl Expander<'_> {

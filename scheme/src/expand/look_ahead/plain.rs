@@ -2,9 +2,9 @@
 
 use rustc_hash::FxHashSet;
 
-use crate::heap::Value;
+use crate::heap::{Result, Value};
 
-fn head(form: Value) -> Option<Value> {
+pub(super) fn head(form: Value) -> Option<Value> {
     form.as_pair().map(|pair| pair.car())
 }
 
@@ -20,24 +20,32 @@ pub(super) struct Found {
     pub(super) names: Vec<(Value, bool)>,
     /// The files that it names, and whether with `load` or else with `include`.
     pub(super) files: Vec<(Value, bool)>,
-    /// The parts of it that define macros.
-    pub(super) macros: Vec<Value>,
-    /// The other parts, which may be uses of macros.
+    /// The other parts in their order, which may define or use macros.
     pub(super) others: Vec<Value>,
 }
 
 impl Found {
-    /// The form may be circular.
-    pub(super) fn in_form(form: Value) -> Found {
+    /// The form may be circular. `is_met` judges a requirement of `cond-expand`.
+    pub(super) fn in_form(
+        form: Value,
+        mut is_met: impl FnMut(Value) -> Result<bool>,
+    ) -> Result<Found> {
         let (mut found, mut forms, mut seen) = (Found::default(), vec![form], FxHashSet::default());
         while let Some(form) = forms.pop() {
             let is = |keyword| starts_with(form, &[keyword]);
             let items = form.list_to_vec().filter(|_| seen.insert(form));
             let procedure = |name| (name, true);
             match &items.unwrap_or_default()[..] {
-                [_, body @ ..] if is("begin") => forms.extend(body),
+                [_, body @ ..] if is("begin") => forms.extend(body.iter().rev()),
                 [_, clauses @ ..] if is("cond-expand") => {
-                    forms.extend(clauses.iter().filter_map(|c| c.list_to_vec()).flatten());
+                    for clause in clauses.iter().filter_map(|clause| clause.list_to_vec()) {
+                        if let [requirement, body @ ..] = &clause[..]
+                            && is_met(*requirement)?
+                        {
+                            forms.extend(body.iter().rev());
+                            break;
+                        }
+                    }
                 }
                 [_, files @ ..] if is("load") || is("include") => found
                     .files
@@ -62,11 +70,10 @@ impl Found {
                     (found.names).extend(makers.into_iter().chain(accessors).map(procedure));
                     found.names.push((*name, false));
                 }
-                [_, _, ..] if is("define-syntax") || is("define-macro") => found.macros.push(form),
                 [_, _, ..] => found.others.push(form),
                 _ => {}
             }
         }
-        found
+        Ok(found)
     }
 }

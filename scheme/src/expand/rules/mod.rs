@@ -1,8 +1,10 @@
 //! `syntax-rules`, with the templates of SRFI 149. Patterns and templates are compiled when the
 //! macro is defined, which is also when their faults are reported.
 
+mod filler;
 pub(super) mod pattern;
 pub(super) mod template;
+pub(super) mod walk;
 
 use rustc_hash::FxHashSet;
 
@@ -167,7 +169,7 @@ impl Rules {
             expander.spend(steps * ITEM, form.position)?;
             if found {
                 return match &rule.template {
-                    Ok(template) => template.fill(expander, context, &matched, form),
+                    Ok(template) => filler::fill(template, expander, context, &matched, form),
                     Err(rule) => malformed_rule(rule),
                 };
             }

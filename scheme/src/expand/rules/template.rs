@@ -1,4 +1,4 @@
-//! The templates of `syntax-rules` and `syntax`, and how the first of them is filled in.
+//! The templates of `syntax-rules` and `syntax`, compiled. [`walk`](super::walk) fills them in.
 //!
 //! Each ellipsis of a template is a loop with an index, and each occurrence of a pattern variable
 //! is subscripted by some of the loops around it. If it has more of those than it needs, [`Spare`]
@@ -7,13 +7,11 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Vocabulary;
-use super::pattern::{Matched, Variable, Variables};
-use crate::expand::identifier::{Identifier, Mark};
-use crate::expand::items::Tally;
-use crate::expand::limits::{ITEM, MAX_LIVE_ITEMS, too_deep};
-use crate::expand::scope::Context;
+use super::pattern::{Variable, Variables};
+use crate::expand::identifier::Identifier;
+use crate::expand::limits::too_deep;
 use crate::expand::syntax::{Form, Syntax};
-use crate::expand::{Expander, HasState, Result, syntax_error};
+use crate::expand::{Result, syntax_error};
 use crate::heap::Value;
 use crate::source::Position;
 
@@ -28,15 +26,15 @@ pub(in crate::expand) enum Spare {
 }
 
 pub(in crate::expand) struct Template {
-    pub(in crate::expand) root: Node,
+    pub(super) root: Node,
     /// The identifiers that the template inserts.
     pub(in crate::expand) names: Vec<Identifier>,
-    pub(in crate::expand) occurrences: Vec<Occurrence>,
+    pub(super) occurrences: Vec<Occurrence>,
     /// For each loop, the occurrences that it subscripts.
-    pub(in crate::expand) drivers: Vec<Vec<usize>>,
+    pub(super) drivers: Vec<Vec<usize>>,
 }
 
-pub(in crate::expand) enum Node {
+pub(super) enum Node {
     Occurrence(usize),
     Name(usize),
     Constant(Form),
@@ -45,11 +43,11 @@ pub(in crate::expand) enum Node {
 }
 
 /// A node, and the loops of the ellipses after it, outermost first.
-pub(in crate::expand) struct Item(pub(in crate::expand) Node, pub(in crate::expand) Vec<usize>);
+pub(super) struct Item(pub(super) Node, pub(super) Vec<usize>);
 
-pub(in crate::expand) struct Occurrence {
-    pub(in crate::expand) variable: usize,
-    pub(in crate::expand) subscripts: Vec<usize>,
+pub(super) struct Occurrence {
+    pub(super) variable: usize,
+    pub(super) subscripts: Vec<usize>,
 }
 
 struct Compiler<'a> {
@@ -206,150 +204,5 @@ impl Template {
                 return Err(syntax_error(repeated.position, message));
             }
         }
-    }
-
-    /// Builds the output for a use of a macro that was defined in `context`. What the template
-    /// inserts gets the position of the use, so that errors point into the user's source.
-    pub(in crate::expand) fn fill(
-        &self,
-        expander: &mut Expander,
-        context: Context,
-        matched: &[Matched],
-        form: &Syntax,
-    ) -> Result<Syntax> {
-        let mut filler = Filler {
-            template: self,
-            expander,
-            context,
-            matched,
-            form,
-            mark: Mark::default(),
-            aliases: vec![None; self.names.len()],
-            indices: vec![0; self.drivers.len()],
-        };
-        filler.node(&self.root)
-    }
-}
-
-struct Filler<'a, 'vm> {
-    template: &'a Template,
-    expander: &'a mut Expander<'vm>,
-    context: Context,
-    matched: &'a [Matched],
-    form: &'a Syntax,
-    mark: Mark,
-    aliases: Vec<Option<Identifier>>,
-    indices: Vec<usize>,
-}
-
-impl<'a> Filler<'a, '_> {
-    /// An occurrence's value under its subscripts, as far as the loop `until`.
-    fn select(&self, occurrence: usize, until: Option<usize>) -> &'a Matched {
-        let occurrence = &self.template.occurrences[occurrence];
-        let subscripts = occurrence.subscripts.iter();
-        let subscripts = subscripts.take_while(|&&subscript| Some(subscript) != until);
-        subscripts.fold(&self.matched[occurrence.variable], |matched, &subscript| {
-            &many(matched)[self.indices[subscript]]
-        })
-    }
-
-    /// The list that an item such as `rest ...` would copy, if it is at hand.
-    fn whole_rest(&self, Item(node, loops): &Item) -> Option<&'a Syntax> {
-        let (&Node::Occurrence(occurrence), &[only]) = (node, &loops[..]) else {
-            return None;
-        };
-        match self.select(occurrence, Some(only)) {
-            Matched::Rest(list, _) => Some(list),
-            _ => None,
-        }
-    }
-
-    fn tally(&self) -> &Tally {
-        &self.expander.vm.expander().live_items
-    }
-
-    fn node(&mut self, node: &Node) -> Result<Syntax> {
-        let position = self.form.position;
-        Ok(match node {
-            Node::Occurrence(occurrence) => match self.select(*occurrence, None) {
-                Matched::One(syntax) => syntax.clone(),
-                _ => unreachable!("a variable has a subscript for each ellipsis"),
-            },
-            Node::Name(index) => {
-                let alias = match self.aliases[*index].take() {
-                    Some(alias) => alias,
-                    None => {
-                        self.template.names[*index].rename(&self.mark, self.context, position)?
-                    }
-                };
-                Syntax::name(self.aliases[*index].insert(alias).clone(), position)
-            }
-            Node::Constant(form) => Syntax {
-                form: form.clone(),
-                position,
-            },
-            Node::List(items, tail) => {
-                if let (Some((last, others)), None) = (items.split_last(), tail)
-                    && let Some(rest) = self.whole_rest(last)
-                {
-                    let items = self.items(others)?;
-                    self.expander.spend(items.len(), position)?;
-                    let form = Syntax::dotted(items, Some(rest.clone()), position).form;
-                    return Ok(Syntax { form, position }.counted_in(self.tally()));
-                }
-                let items = self.items(items)?;
-                let tail = tail.as_ref().map(|tail| self.node(tail)).transpose()?;
-                self.expander.spend(items.len(), position)?;
-                Syntax::dotted(items, tail, position).counted_in(self.tally())
-            }
-            Node::Vector(items) => {
-                Syntax::vector(self.items(items)?, position).counted_in(self.tally())
-            }
-        })
-    }
-
-    fn items(&mut self, items: &[Item]) -> Result<Vec<Syntax>> {
-        let mut output = Vec::with_capacity(items.len());
-        for Item(node, loops) in items {
-            self.repeat(node, loops, &mut output)?;
-        }
-        Ok(output)
-    }
-
-    fn repeat(&mut self, node: &Node, loops: &[usize], output: &mut Vec<Syntax>) -> Result<()> {
-        let Some((&outer, inner)) = loops.split_first() else {
-            output.push(self.node(node)?);
-            return Ok(());
-        };
-        let position = self.form.position;
-        let drivers = self.template.drivers[outer].iter();
-        let mut lengths = drivers.map(|&driver| many(self.select(driver, Some(outer))).len());
-        let count = lengths.next().expect("every loop has a driver");
-        if let Some(other) = lengths.find(|&length| length != count) {
-            let who = &self.form.parts().0[0];
-            let message =
-                format!("{who}: parts that repeat together have {count} and {other} items");
-            return Err(syntax_error(position, message));
-        }
-        self.expander.spend(count * ITEM, position)?;
-        if output.len() + count > MAX_LIVE_ITEMS / 2 {
-            return Err(self.expander.runaway(position, "grows too large"));
-        }
-        output.reserve(count);
-        for index in 0..count {
-            self.indices[outer] = index;
-            self.repeat(node, inner, output)?;
-        }
-        Ok(())
-    }
-}
-
-fn many(matched: &Matched) -> &[Matched] {
-    match matched {
-        Matched::Many(items) => items,
-        Matched::Rest(list, items) => {
-            items.get_or_init(|| list.parts().0.iter().cloned().map(Matched::One).collect())
-        }
-        Matched::One(_) => unreachable!("a variable has no more subscripts than ellipses"),
     }
 }

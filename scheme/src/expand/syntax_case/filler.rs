@@ -1,12 +1,16 @@
 //! Fills in the template of `syntax`, making pairs and vectors in the heap.
 
-use std::cell::OnceCell;
+use std::cell::{Cell, OnceCell};
 use std::rc::Rc;
+use std::vec::Drain;
 
-use super::object::{Origin, wrap};
-use crate::expand::rules::template::{Item, Node, Template};
-use crate::expand::syntax::Syntax;
-use crate::expand::{Error, ErrorKind, Handle, Machine, Result, site};
+use super::matcher::{Rest, allow_objects};
+use super::object::{Object, Origin, wrap};
+use crate::core::Expr;
+use crate::expand::rules::template::Template;
+use crate::expand::rules::walk;
+use crate::expand::syntax::{self, Syntax};
+use crate::expand::{Error, ErrorKind, Expander, Handle, Machine, Result, site};
 use crate::heap::{Foreign, Value, poll};
 use crate::source::Position;
 
@@ -19,6 +23,9 @@ pub(super) struct Form {
     position: Position,
     /// The objects for the names that it inserts.
     names: Vec<OnceCell<Handle>>,
+    /// Whether only the expander sees its value. A list may then end in a syntax object, where R6RS
+    /// promises a program pairs.
+    is_output: Cell<bool>,
 }
 
 impl Form {
@@ -30,6 +37,7 @@ impl Form {
     ) -> Form {
         Form {
             names: vec![OnceCell::new(); template.names.len()],
+            is_output: Cell::new(false),
             template,
             places,
             origin,
@@ -52,101 +60,129 @@ pub(super) fn run(vm: &mut Machine, arguments: &[Value]) -> Result {
         vm,
         form,
         matches: &arguments[1..],
-        indices: vec![0; form.template.drivers.len()],
-        stack: Vec::new(),
         repeated: 0,
+        wrapped: Cell::new(0),
     };
-    filler.node(&form.template.root)
+    walk::fill(&form.template, &mut filler)
+}
+
+/// Notes the templates whose values go from a macro's code straight to the expander. `code` gives
+/// the macro's procedure, which the program then has no way to call.
+pub(in crate::expand) fn mark_outputs(expander: &Expander, code: &Expr) {
+    let mut tails = vec![(code, false)];
+    while let Some((expr, is_inside)) = tails.pop() {
+        let mut add = |expr| tails.push((expr, is_inside));
+        match expr {
+            Expr::Let(_, body) | Expr::Letrec(_, body) => add(body),
+            Expr::Sequence(exprs) => exprs.last().into_iter().for_each(add),
+            Expr::If(arms, otherwise) => {
+                (arms.iter().map(|arm| &arm.1).chain([&**otherwise])).for_each(add);
+            }
+            Expr::Case(case) => {
+                let bodies = case.clauses.iter().map(|clause| &clause.1);
+                bodies.chain([&case.otherwise]).for_each(add);
+            }
+            Expr::Lambda(lambda) if !is_inside => {
+                tails.extend(lambda.clauses.iter().map(|clause| (&clause.body, true)));
+            }
+            // Only `%syntax-fill` is ever given a template.
+            Expr::Call(_, operands, _) if is_inside => {
+                if let Some(&Expr::Constant(first)) = operands.first()
+                    && let Some(form) =
+                        (expander.unit.get(first)).as_foreign::<Form>(&expander.vm.heap)
+                {
+                    form.is_output.set(true);
+                }
+            }
+            _ => {}
+        }
+    }
 }
 
 struct Filler<'a> {
     vm: &'a Machine,
     form: &'a Form,
     matches: &'a [Value],
-    indices: Vec<usize>,
-    /// The items of the unfinished lists and vectors.
-    stack: Vec<Value>,
     /// How many items the ellipses have made.
     repeated: usize,
+    /// How many items of [`Rest`]s need new objects.
+    wrapped: Cell<usize>,
 }
 
 impl<'a> Filler<'a> {
     fn many(&self, matched: Value) -> &'a [Value] {
-        let vector = matched.as_vector().expect("the matcher made it");
-        vector.items(&self.vm.heap)
+        let heap = &self.vm.heap;
+        let vector = matched.as_vector().or_else(|| {
+            let rest = matched.as_foreign::<Rest>(heap)?;
+            rest.items(heap).as_vector()
+        });
+        vector.expect("the matcher made it").items(heap)
+    }
+}
+
+impl walk::Filler for Filler<'_> {
+    type Matched = Value;
+    type Part = Value;
+
+    fn variable(&self, index: usize) -> Value {
+        let (holder, index) = self.form.places[index];
+        self.many(self.matches[holder])[index]
     }
 
-    /// An occurrence's value under its subscripts, as far as the loop `until`.
-    fn select(&self, occurrence: usize, until: Option<usize>) -> Value {
-        let occurrence = &self.form.template.occurrences[occurrence];
-        let (holder, index) = self.form.places[occurrence.variable];
-        let subscripts = occurrence.subscripts.iter();
-        let subscripts = subscripts.take_while(|&&subscript| Some(subscript) != until);
-        subscripts.fold(
-            self.many(self.matches[holder])[index],
-            |matched, &subscript| self.many(matched)[self.indices[subscript]],
-        )
-    }
-
-    fn node(&mut self, node: &Node) -> Result {
-        let (heap, form, position) = (&self.vm.heap, self.form, self.form.position);
-        let first = self.stack.len();
-        let value = match node {
-            Node::Occurrence(occurrence) => self.select(*occurrence, None),
-            Node::Name(index) => {
-                let name = || Syntax::name(form.template.names[*index].clone(), position);
-                let object = || heap.root(wrap(heap, &name(), &form.origin));
-                form.names[*index].get_or_init(object).get()
-            }
-            Node::Constant(constant) => {
-                let constant = Syntax {
-                    form: constant.clone(),
-                    position,
-                };
-                wrap(heap, &constant, &form.origin)
-            }
-            Node::List(items, tail) => {
-                self.items(items)?;
-                let tail = tail
-                    .as_ref()
-                    .map_or(Ok(Value::NIL), |tail| self.node(tail))?;
-                heap.list_onto(&self.stack[first..], tail)
-            }
-            Node::Vector(items) => {
-                self.items(items)?;
-                heap.vector(&self.stack[first..])
-            }
+    fn length(&self, sequence: Value) -> usize {
+        let Some(rest) = sequence.as_foreign::<Rest>(&self.vm.heap) else {
+            return self.many(sequence).len();
         };
-        self.stack.truncate(first);
-        Ok(value)
+        self.wrapped.set(self.wrapped.get() + rest.unwrapped());
+        rest.length
     }
 
-    fn items(&mut self, items: &[Item]) -> Result<()> {
-        (items.iter()).try_for_each(|Item(node, loops)| self.repeat(node, loops))
+    fn item(&self, sequence: Value, index: usize) -> Value {
+        self.many(sequence)[index]
     }
 
-    fn repeat(&mut self, node: &Node, loops: &[usize]) -> Result<()> {
-        let Some((&outer, inner)) = loops.split_first() else {
-            let value = self.node(node)?;
-            self.stack.push(value);
-            return Ok(());
+    fn leaf(&self, matched: Value) -> Value {
+        matched
+    }
+
+    fn whole(&self, sequence: Value) -> Option<Value> {
+        let rest = sequence.as_foreign::<Rest>(&self.vm.heap);
+        let Object { syntax, origin, .. } = &rest.filter(|_| self.form.is_output.get())?.list;
+        Some(wrap(&self.vm.heap, syntax, origin))
+    }
+
+    fn name(&mut self, index: usize) -> Result {
+        let (heap, form) = (&self.vm.heap, self.form);
+        let name = || Syntax::name(form.template.names[index].clone(), form.position);
+        let object = || heap.root(wrap(heap, &name(), &form.origin));
+        Ok(form.names[index].get_or_init(object).get())
+    }
+
+    fn constant(&self, constant: &syntax::Form) -> Value {
+        let constant = Syntax {
+            form: constant.clone(),
+            position: self.form.position,
         };
-        let drivers = self.form.template.drivers[outer].iter();
-        let mut lengths = drivers.map(|&driver| self.many(self.select(driver, Some(outer))).len());
-        let count = lengths.next().expect("every loop has a driver");
-        if let Some(other) = lengths.find(|&length| length != count) {
-            let message =
-                format!("syntax: parts that repeat together have {count} and {other} items");
-            let error = Error::new(message, &[]).with_kind(ErrorKind::Syntax);
-            return Err(error.at(site::position(self.vm)));
-        }
+        wrap(&self.vm.heap, &constant, &self.form.origin)
+    }
+
+    fn list(&mut self, items: Drain<Value>, tail: Option<Value>) -> Result {
+        Ok((self.vm.heap).list_onto(items.as_slice(), tail.unwrap_or(Value::NIL)))
+    }
+
+    fn vector(&mut self, items: Drain<Value>) -> Value {
+        self.vm.heap.vector(items.as_slice())
+    }
+
+    fn allow(&mut self, count: usize, _: usize) -> Result<()> {
+        allow_objects(self.vm, self.wrapped.get())?;
         self.repeated += count;
         (self.vm.heap).ensure_room(self.repeated, size_of::<[Value; 2]>())?;
-        poll()?;
-        for index in 0..count {
-            self.indices[outer] = index;
-            self.repeat(node, inner)?;
-        }
-        Ok(())
+        poll()
+    }
+
+    fn fault(&self, message: &str) -> Error {
+        let error = Error::new(format!("syntax: {message}"), &[]).with_kind(ErrorKind::Syntax);
+        error.at(site::position(self.vm))
     }
 }

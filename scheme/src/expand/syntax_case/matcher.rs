@@ -2,6 +2,7 @@
 //!
 //! Nothing is collected meanwhile, so values are held bare.
 
+use std::cell::OnceCell;
 use std::ops::Range;
 use std::rc::Rc;
 
@@ -9,10 +10,11 @@ use smallvec::SmallVec;
 
 use super::object::{Object, Origin, wrap};
 use super::procedures::violation;
+use crate::expand::limits::MAX_MACRO_INPUT;
 use crate::expand::rules::pattern::{Pattern, Sequence};
-use crate::expand::syntax::{Form, Syntax};
-use crate::expand::{Error, Machine, Result, datum};
-use crate::heap::{Foreign, Value};
+use crate::expand::syntax::{Form, LONGEST_COPY, Syntax};
+use crate::expand::{Error, Handle, Machine, Result, datum, site, syntax_error};
+use crate::heap::{Foreign, Heap, Value};
 
 /// A pattern in compiled code.
 pub(super) struct Test {
@@ -30,7 +32,49 @@ impl Foreign for Test {
     }
 }
 
-/// `(%syntax-match test subject)`. A variable under an ellipsis has a vector.
+/// What `variable ...` has matched at the long end of a wrapped list. Its items are wrapped only if
+/// a template needs them one by one.
+pub(super) struct Rest {
+    pub(super) list: Object,
+    pub(super) length: usize,
+    items: OnceCell<Handle>,
+}
+
+impl Foreign for Rest {
+    fn type_name(&self) -> &'static str {
+        "matches"
+    }
+}
+
+impl Rest {
+    /// How many of its items have no object yet.
+    pub(super) fn unwrapped(&self) -> usize {
+        self.items.get().map_or(self.length, |_| 0)
+    }
+
+    /// A vector.
+    pub(super) fn items(&self, heap: &Heap) -> Value {
+        let Object { syntax, origin, .. } = &self.list;
+        let Form::List(list) = &syntax.form else {
+            unreachable!("it is the end of a list");
+        };
+        let items = list.items.walk().map(|item| wrap(heap, item, origin));
+        let vector = || heap.root(heap.vector(&Vec::from_iter(items)));
+        self.items.get_or_init(vector).get()
+    }
+}
+
+/// Objects take memory outside the heap, and nothing is collected while one step makes them.
+pub(super) fn allow_objects(vm: &Machine, count: usize) -> Result<()> {
+    if count <= MAX_MACRO_INPUT {
+        return Ok(());
+    }
+    let message =
+        format!("macro expansion grows too large: a use has over {MAX_MACRO_INPUT} parts");
+    Err(syntax_error(site::position(vm), message))
+}
+
+/// `(%syntax-match test subject)`. A variable under an ellipsis has a vector, or a [`Rest`].
 pub(super) fn run(vm: &mut Machine, arguments: &[Value]) -> Result {
     let test = arguments[0].share_foreign::<Test>();
     let test = test.ok_or_else(|| Error::expected("a pattern", arguments[0]))?;
@@ -38,10 +82,12 @@ pub(super) fn run(vm: &mut Machine, arguments: &[Value]) -> Result {
         vm,
         literals: &test.origin,
         matched: smallvec::smallvec![Value::FALSE; test.variables],
+        wrapped: 0,
     };
     if matcher.one(&test.pattern, Part::of(matcher.vm, arguments[1])) {
         return Ok(matcher.vm.heap.vector(&matcher.matched));
     }
+    allow_objects(matcher.vm, matcher.wrapped)?;
     drop(matcher);
     let Some((who, source)) = &test.required_by else {
         return Ok(Value::FALSE);
@@ -157,6 +203,8 @@ struct Matcher<'a> {
     vm: &'a Machine,
     literals: &'a Origin,
     matched: SmallVec<[Value; 8]>,
+    /// How many objects it has made. It gives up when they are too many.
+    wrapped: usize,
 }
 
 impl Matcher<'_> {
@@ -166,7 +214,8 @@ impl Matcher<'_> {
             (Pattern::Anything, _) => true,
             (Pattern::Variable(index), _) => {
                 self.matched[*index] = part.value(vm);
-                true
+                self.wrapped += usize::from(matches!(part, Part::Wrapped(_, _, None)));
+                self.wrapped <= MAX_MACRO_INPUT
             }
             (Pattern::Literal(literal), Part::Wrapped(syntax, origin, _)) => {
                 let matches =
@@ -209,6 +258,17 @@ impl Matcher<'_> {
             let fits = |&(_, is_proper): &(_, bool)| is_proper || sequence.tail.is_some();
             let length = list.measure().filter(fits);
             let count = length.and_then(|(length, _)| length.checked_sub(sequence.after.len()));
+            if let (Pattern::Variable(index), [], None, Part::Wrapped(syntax, origin, _)) =
+                (pattern, &sequence.after[..], &sequence.tail, list.rest)
+                && let Some(length) = count.filter(|&count| count > LONGEST_COPY)
+            {
+                self.matched[*index] = self.vm.heap.foreign(Rest {
+                    list: Object::new(syntax.after(list.taken), origin),
+                    length,
+                    items: OnceCell::new(),
+                });
+                return true;
+            }
             if !count.is_some_and(|count| self.each(pattern, variables, &mut list, count))
                 || !self.in_turn(&sequence.after, &mut list)
             {

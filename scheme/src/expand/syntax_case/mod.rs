@@ -13,6 +13,7 @@ mod quasisyntax;
 use std::rc::Rc;
 
 use self::filler::Form as TemplateForm;
+pub(super) use self::filler::mark_outputs;
 use self::matcher::Test;
 pub(super) use self::object::Object;
 use self::object::Origin;

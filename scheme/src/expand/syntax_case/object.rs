@@ -10,14 +10,14 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use crate::expand::datum::{Symbols, convert};
+use crate::expand::datum::Symbols;
 use crate::expand::identifier::{Identifier, Mark};
 use crate::expand::limits::{ITEM, MAX_LIVE_ITEMS};
 use crate::expand::procedural::during_expansion_of;
 use crate::expand::rib::Rib;
 use crate::expand::scope::{Context, Level, Resolved};
 use crate::expand::syntax::{Elements, Form, Syntax};
-use crate::expand::{Expander, Handle, HasState, Machine, Result, site, syntax_error};
+use crate::expand::{Expander, Handle, HasState, Machine, Result, footprint, site, syntax_error};
 use crate::heap::{Foreign, Heap, Value, poll};
 use crate::read::Located;
 use crate::source::Position;
@@ -70,6 +70,8 @@ impl Origin {
 pub(in crate::expand) struct Object {
     pub(super) syntax: Syntax,
     pub(super) origin: Rc<Origin>,
+    /// Only [`Object::new`] can make one, and so none escapes the [`footprint`].
+    _is_counted: (),
 }
 
 impl Foreign for Object {
@@ -86,14 +88,30 @@ pub(super) fn wrap(heap: &Heap, syntax: &Syntax, origin: &Rc<Origin>) -> Value {
     match &syntax.form {
         Form::Constant(constant) if !syntax.is_unconverted() => constant.get(),
         Form::List(_) if syntax.head().is_none() => Value::NIL,
-        _ => heap.foreign(Object {
-            syntax: syntax.clone(),
-            origin: origin.clone(),
-        }),
+        _ => heap.foreign(Object::new(syntax.clone(), origin)),
+    }
+}
+
+impl Drop for Object {
+    fn drop(&mut self) {
+        footprint::shrink(Object::BYTES);
     }
 }
 
 impl Object {
+    /// The collector needs about as much again, to drop it when it dies.
+    const BYTES: usize = 2 * (footprint::COUNTS + size_of::<Object>());
+
+    pub(super) fn new(syntax: Syntax, origin: &Rc<Origin>) -> Object {
+        footprint::grow(Object::BYTES);
+        let origin = origin.clone();
+        Object {
+            syntax,
+            origin,
+            _is_counted: (),
+        }
+    }
+
     /// The syntax that the object stands for in the output of the macro use at `position`.
     pub(in crate::expand) fn as_output(
         &self,
@@ -175,7 +193,7 @@ impl Expander<'_> {
                 ..Located::unplaced(output.map_err(|error| during_expansion_of(form, error))?)
             };
             let before = this.vm.expander().live_items.get();
-            let output = convert(this.vm, &output, Symbols::Refused(form))?;
+            let output = this.convert_output(&output, Symbols::Refused(form))?;
             let after = this.vm.expander().live_items.get();
             Ok((output, after.saturating_sub(before)))
         })?;
