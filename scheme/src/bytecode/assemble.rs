@@ -70,7 +70,7 @@ impl Assembler {
         (self.site_parts).push([instruction, version.masks.len(), version.operands.len()]);
         version.masks.extend(plan.live);
         version.operands.extend(plan.operands);
-        let live_count = plan.live.iter().map(|word| word.count_ones() as u16).sum();
+        let live_count: u16 = plan.live.iter().map(|word| word.count_ones() as u16).sum();
         let head = SiteHead {
             code: code.object,
             resume: ptr::null(),
@@ -79,7 +79,7 @@ impl Assembler {
             bytes: plan.bytes as u32,
             operand_count: plan.operands.len() as u16,
             live_count,
-            weight: u16::max(1 + live_count, crate::heap::layout::CALL_WEIGHT as u16),
+            weight: crate::machine::frame_weight(code, usize::from(live_count)) as u16,
             frame_size: code.frame_size,
             result: plan.result,
             saw_flonum: false.into(),

@@ -34,7 +34,7 @@ pub(crate) use self::debugging::Sources;
 pub use self::interrupt::Interrupter;
 pub(crate) use self::primitive::{ArgumentType, Parameters, Primitive, primitives};
 pub(crate) use self::raise::describe_counts;
-pub(crate) use self::recursion::DEFAULT_RECURSION_LIMIT;
+pub(crate) use self::recursion::{DEFAULT_RECURSION_LIMIT, frame_weight};
 use self::registers::RegisterFile;
 pub(crate) use self::snapshot::{SavedFrame, Snapshot};
 use crate::heap::{Error, Heap, Value};

@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use super::Machine;
 use crate::heap::layout::CALL_WEIGHT;
 use crate::heap::{Error, Result, Value};
-use crate::machine::code::Origin;
+use crate::machine::code::{Code, Origin};
 
 pub(crate) const DEFAULT_RECURSION_LIMIT: usize = 16_000_000;
 
@@ -20,6 +20,26 @@ const CATCHABLE_GRACES: usize = 3;
 
 /// How many frames are searched for the procedure that recurses.
 const SAMPLE: usize = 1000;
+
+/// The procedures of `lib/` whose frames keep a wind, a handler or a continuation alive, and how many
+/// calls they count as for that.
+const KEEPERS: [(&str, usize); 5] = [
+    ("%guard", 4),
+    ("%guard-all", 4),
+    ("with-exception-handler", 2),
+    ("dynamic-wind", 4),
+    ("parameterize", 4),
+];
+
+/// What a frame of `code` with that many values counts towards the limit.
+pub(crate) fn frame_weight(code: &Code, values: usize) -> usize {
+    let name = code
+        .name
+        .as_deref()
+        .filter(|_| code.origin != Origin::Program);
+    let keeper = KEEPERS.iter().find(|(keeper, _)| Some(*keeper) == name);
+    (keeper.map_or(1, |(_, calls)| *calls) * CALL_WEIGHT).max(1 + values)
+}
 
 pub(super) fn weight_limit(calls: Option<usize>) -> usize {
     (calls.unwrap_or(DEFAULT_RECURSION_LIMIT)).saturating_mul(CALL_WEIGHT)

@@ -8,7 +8,7 @@ use rustc_hash::FxHashSet;
 use super::Machine;
 use super::code::{Code, Constant, Site, Slot, live_slots};
 use super::frames::Frame;
-use crate::heap::layout::{CALL_WEIGHT, Kind};
+use crate::heap::layout::Kind;
 use crate::heap::{Failure, Handle, Heap, Result, Value};
 
 /// How many frames and values a snapshot holds. Older frames are left out.
@@ -199,7 +199,8 @@ impl Machine {
             }];
             words.extend(frame.values.iter().map(Handle::get));
             chunk = self.heap.object(Kind::Frames, &words);
-            weight += CALL_WEIGHT.max(1 + frame.values.len());
+            // SAFETY: the frame keeps the code that owns its site.
+            weight += usize::from(unsafe { &*frame.site }.head.weight);
         }
         let call_cc = self.primitive("call-with-current-continuation");
         let call_cc = call_cc.and_then(Value::as_procedure).expect("it exists");

@@ -225,7 +225,7 @@ impl Job {
         self.signal(Signal::SIGTERM);
     }
 
-    fn see_out(&self, collectors: Vec<Option<JoinHandle<Result<Vec<u8>, Overflow>>>>) {
+    fn see_out(&self, collectors: Vec<Option<JoinHandle<streams::Collected>>>) {
         (self.processes.iter()).for_each(|&child| _ = spawn::await_end(child, false));
         lock(&self.state).have_processes_ended = true;
         let (mut collected, mut overflows) = ([Vec::new(), Vec::new()], [None; 2]);

@@ -24,6 +24,8 @@ pub(crate) enum Overflow {
     Memory,
 }
 
+pub(super) type Collected = Result<Vec<u8>, Overflow>;
+
 const CHUNK: usize = 1 << 16;
 
 /// After how many milliseconds a reader that takes nothing is thought to be waiting for the writer.
@@ -99,10 +101,7 @@ fn relay(mut inlet: File, mut outlet: File, may_stretch: &AtomicBool) -> io::Res
 }
 
 /// Reads a pipe to its end, or until it is empty and `is_abandoned`.
-pub(super) fn collect(
-    mut pipe: File,
-    is_abandoned: impl Fn() -> bool,
-) -> Result<Vec<u8>, Overflow> {
+pub(super) fn collect(mut pipe: File, is_abandoned: impl Fn() -> bool) -> Collected {
     let (mut bytes, mut chunk) = (Vec::new(), [0; CHUNK]);
     loop {
         let is_last = is_abandoned();

@@ -254,6 +254,29 @@ fn the_default_limit_on_recursion() {
 }
 
 #[test]
+#[ignore = "each case reaches the default limit on recursion"]
+fn runaway_recursions_fit_under_a_cap() {
+    for step in [
+        "(guard (e ((string? e) 1)) (+ 1 (f)))",
+        "(guard (e (else (raise e))) (+ 1 (f)))",
+        "(parameterize ((p 1)) (+ 1 (f)))",
+        "(dynamic-wind list (lambda () (+ 1 (f))) list)",
+    ] {
+        let source = format!(
+            "(define p (make-parameter 0)) (define (f) {step})
+             (display (guard (e (#t (error-object-message e))) (f)))"
+        );
+        let outcome = run_capped(3900, &[], &source);
+        assert!(
+            outcome.stdout.contains("recursion is too deep"),
+            "{step}: {}{}",
+            outcome.stdout,
+            outcome.stderr
+        );
+    }
+}
+
+#[test]
 fn runaway_macros() {
     for (rule, reason) in [
         ("((_ x) (m (x)))", "deep"),
@@ -555,7 +578,7 @@ fn buffers_that_the_system_refuses() {
 fn a_recursion_is_caught_outside_guards_that_decline() {
     let source = "(define (f) (guard (e ((string? e) 1)) (+ 1 (f))))
         (display (guard (e (#t (error-object-message e))) (f)))";
-    let outcome = run_capped(4096, &["--recursion-limit=5000000"], source);
+    let outcome = run_capped(4096, &["--recursion-limit=8000000"], source);
     assert!(
         outcome.stdout.contains("recursion is too deep"),
         "{}",
