@@ -201,6 +201,7 @@ impl Expander<'_> {
 
     fn clause(&mut self, form: Use, parameters: &Syntax, body: &[Syntax]) -> Result<Clause> {
         self.scoped(|this| {
+            this.scopes.are_in_procedure = true;
             let mut clause = this.bind_parameters(form, parameters)?;
             clause.body = this.body(form, body)?;
             Ok(clause)

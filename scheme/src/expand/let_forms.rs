@@ -52,6 +52,7 @@ impl Expander<'_> {
             let name = name.transpose()?;
             this.open_scope();
             let variables = this.bind_names(form, &pairs)?;
+            this.scopes.are_in_procedure |= name.is_some();
             let body = this.body(form, body)?;
             Ok(match name {
                 Some(name) => this.looping(name, variables, body, inits, form.form.position),

@@ -148,8 +148,8 @@ impl Namespace {
             }
     }
 
-    pub(super) fn lookup(&self, name: &Identifier, is_nested: bool) -> Option<Binding> {
-        let is_defined_later = || is_nested && self.later_variables.contains(name);
+    pub(super) fn lookup(&self, name: &Identifier, is_in_procedure: bool) -> Option<Binding> {
+        let is_defined_later = || is_in_procedure && self.later_variables.contains(name);
         match self.bindings.get(name) {
             Some(Binding::System(own)) if own == name && is_defined_later() => return None,
             Some(binding) => return Some(binding.clone()),

@@ -114,16 +114,20 @@ pub(super) struct Scopes {
     /// The identifiers that are bound, oldest first.
     trail: Vec<Identifier>,
     pub(super) properties: Vec<Property>,
+    /// Whether one of them is a procedure's, whose code may run after later definitions.
+    pub(super) are_in_procedure: bool,
 }
 
 impl Expander<'_> {
     /// Runs `inner` in a new scope, and closes that and all that `inner` left open.
     pub(super) fn scoped<T>(&mut self, inner: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
         let (level, mark) = (self.context.level, self.scopes.trail.len());
-        let properties = self.scopes.properties.len();
+        let (properties, are_in_procedure) =
+            (self.scopes.properties.len(), self.scopes.are_in_procedure);
         self.open_scope();
         let result = inner(self);
         self.scopes.properties.truncate(properties);
+        self.scopes.are_in_procedure = are_in_procedure;
         for name in self.scopes.trail.drain(mark..) {
             let stack = self.scopes.stacks.get_mut(&name).expect("it is bound");
             stack.pop();
@@ -173,7 +177,7 @@ impl Expander<'_> {
 
     pub(super) fn resolve_in(&self, name: &Identifier, context: Context) -> Resolved {
         let namespaces = &self.vm.expander().namespaces;
-        (self.scopes).resolve(namespaces, name, context, self.context.level > 0)
+        (self.scopes).resolve(namespaces, name, context)
     }
 
     /// Whether an identifier here means what a macro's literal meant where it was written.
@@ -198,7 +202,6 @@ impl Scopes {
         namespaces: &Namespaces,
         mut name: &Identifier,
         mut context: Context,
-        is_nested: bool,
     ) -> Resolved {
         let (level, binding) = loop {
             let stack = self.stacks.get(name).map_or(&[][..], |stack| stack);
@@ -210,12 +213,15 @@ impl Scopes {
             if let Some((rib, parent)) = name.rib() {
                 (name, context) = (parent, context.no_deeper_than(rib.context));
                 match rib.get(name) {
-                    Some(alias) => return self.resolve(namespaces, &alias, rib.context, is_nested),
+                    Some(alias) => return self.resolve(namespaces, &alias, rib.context),
                     None => continue,
                 }
             }
             let Some(alias) = name.alias() else {
-                break (0, namespaces[context.namespace].lookup(name, is_nested));
+                break (
+                    0,
+                    namespaces[context.namespace].lookup(name, self.are_in_procedure),
+                );
             };
             if let Some(binding) = alias.definition() {
                 break (0, Some(binding));

@@ -64,7 +64,7 @@ pub(super) fn properties(vm: &Machine) -> &[Property] {
 pub(super) fn resolve(vm: &Machine, name: &Identifier, context: Context) -> Resolved {
     let namespaces = &vm.expander().namespaces;
     match innermost(vm) {
-        Some(site) => (site.scopes).resolve(namespaces, name, context, site.context.level > 0),
-        None => Scopes::default().resolve(namespaces, name, context, false),
+        Some(site) => (site.scopes).resolve(namespaces, name, context),
+        None => Scopes::default().resolve(namespaces, name, context),
     }
 }

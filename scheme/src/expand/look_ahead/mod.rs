@@ -135,7 +135,7 @@ impl Expander<'_> {
     /// Remembers a use of the system's syntax that a definition further down would have hidden.
     pub(super) fn note_unhidden(&mut self, name: &Identifier, position: Position) {
         if self.context.namespace == NamespaceId::PROGRAM
-            && self.context.level > 0
+            && self.scopes.are_in_procedure
             && position.is_known()
             && is_hidden_by(name, false)
         {
