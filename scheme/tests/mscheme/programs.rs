@@ -14,7 +14,7 @@
 //!
 //! `ONLY=text` selects the tests whose path contains the text, and `BLESS=1` rewrites expectations.
 //! `MSCHEME_FLAGS` adds options to every run. The `every_mode` test, which is ignored by default,
-//! runs all programs under all modes.
+//! runs all programs under all modes, or with `MODES=text` under those that contain the text.
 
 use std::path::{Path, PathBuf};
 use std::{env, fs};
@@ -200,5 +200,7 @@ fn some_under_tier_modes() {
 fn every_mode() {
     let programs = programs();
     let under = |mode| programs.iter().map(move |program| program.check(mode));
-    assert_all(LAB_MODES.into_iter().chain(TIER_MODES).flat_map(under));
+    let wanted = env::var("MODES").unwrap_or_default();
+    let modes = LAB_MODES.into_iter().chain(TIER_MODES);
+    assert_all(modes.filter(|mode| mode.contains(&wanted)).flat_map(under));
 }
