@@ -202,5 +202,7 @@ fn every_mode() {
     let under = |mode| programs.iter().map(move |program| program.check(mode));
     let wanted = env::var("MODES").unwrap_or_default();
     let modes = LAB_MODES.into_iter().chain(TIER_MODES);
-    assert_all(modes.filter(|mode| mode.contains(&wanted)).flat_map(under));
+    let modes = Vec::from_iter(modes.filter(|mode| mode.contains(&wanted)));
+    assert!(!modes.is_empty(), "no mode matches {wanted:?}");
+    assert_all(modes.into_iter().flat_map(under));
 }
