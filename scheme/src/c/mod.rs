@@ -46,6 +46,7 @@ use self::types::Ty;
 use crate::heap::{Handle, Result, Value};
 use crate::machine::boundary::{CCall, callbacks};
 use crate::machine::{Machine, Registers, primitives};
+use crate::port::Sharer;
 
 include!("callbacks.rs");
 
@@ -178,6 +179,10 @@ impl Bridge {
         // SAFETY: the slot holds a value, and is never freed.
         unsafe { (vm.heap.collector()).add_roots(bridge.pointer_type.as_ptr().cast(), 1) };
         vm.parts.get_mut::<State>().0 = Some(bridge);
+        vm.ports.standard_output().sharer = Some(&Sharer {
+            has_text: Bridge::has_printed,
+            flush: Bridge::flush_printed,
+        });
         bridge
     }
 
@@ -192,12 +197,12 @@ impl Bridge {
 
     /// If both have some, Scheme's was written before the call that has just made C's.
     fn flush_output_now(&self, vm: &mut Machine) {
-        // SAFETY: the stream is the C library's own, and `errno` is this thread's.
+        // SAFETY: `errno` is this thread's.
         unsafe {
             let errno = *self.errno_place;
             _ = vm.ports.standard_output().flush();
             if Bridge::has_printed() {
-                libc::fflush(stdout);
+                Bridge::flush_printed();
             }
             *self.errno_place = errno;
         }
@@ -207,6 +212,11 @@ impl Bridge {
     fn has_printed() -> bool {
         // SAFETY: the stream is the C library's own.
         unsafe { __fpending(stdout) != 0 }
+    }
+
+    fn flush_printed() {
+        // SAFETY: the stream is the C library's own.
+        unsafe { libc::fflush(stdout) };
     }
 }
 

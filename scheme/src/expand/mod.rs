@@ -48,7 +48,7 @@ mod unit;
 use std::path::PathBuf;
 use std::rc::Rc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 pub(crate) use self::audit::check_source;
 use self::identifier::{Identifier, Interner};
@@ -97,6 +97,8 @@ pub(crate) struct State {
     depth: usize,
     live_items: items::Tally,
     rehearsal: Option<rehearsal::Rehearsal>,
+    /// The script, and the files that it plainly loads or includes.
+    script_files: FxHashSet<SourceId>,
 }
 
 /// The folders that are searched for `.sld` files, before and after the built-in libraries.

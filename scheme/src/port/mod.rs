@@ -16,7 +16,7 @@ use std::{fmt, io};
 pub(crate) use descriptor::Descriptor;
 pub(crate) use encoding::{Encoding, OnError, Transcoder};
 pub(crate) use input::InputPort;
-pub(crate) use output::{Buffering, OutputPort};
+pub(crate) use output::{Buffering, OutputPort, Sharer};
 pub(crate) use table::{Lease, Port, PortId, Ports};
 
 /// How many bytes a file port reads or writes at a time.

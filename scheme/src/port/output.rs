@@ -32,6 +32,12 @@ struct Overwritten {
     bytes: Vec<u8>,
 }
 
+/// Another buffer for the same descriptor, as C's standard output is.
+pub(crate) struct Sharer {
+    pub(crate) has_text: fn() -> bool,
+    pub(crate) flush: fn(),
+}
+
 pub(crate) struct OutputPort {
     buffer: Vec<u8>,
     sink: Option<Descriptor>,
@@ -48,6 +54,8 @@ pub(crate) struct OutputPort {
     /// Whether a name that is not UTF-8 is written as the bytes that it came from.
     pub(crate) restores_names: bool,
     overwritten: Option<Box<Overwritten>>,
+    /// Each write looks at it, so whatever it holds is newer than all of this port's.
+    pub(crate) sharer: Option<&'static Sharer>,
     /// The length of a port in memory when it was last held against the heap's limit.
     checked: usize,
     /// How much of the buffer's capacity the collector has been told of.
@@ -74,6 +82,7 @@ impl OutputPort {
             is_custom: false,
             restores_names: false,
             overwritten: None,
+            sharer: None,
             checked: 2048,
             accounted: SMALL,
             last_byte: b'\n',
@@ -312,6 +321,7 @@ impl OutputPort {
         let length = self.buffer.len();
         let is_simple = self.open
             && self.transcoder.is_none()
+            && self.sharer.is_none()
             && length < self.buffer.capacity()
             && length + 1 < self.threshold
             && !(self.flush_lines && byte == b'\n');
@@ -325,6 +335,10 @@ impl OutputPort {
     /// Lets `extend` add up to `room` bytes to the buffer, and flushes if that is due.
     #[inline]
     fn append(&mut self, room: usize, extend: impl FnOnce(&mut Vec<u8>)) -> Result<(), PortError> {
+        if let Some(sharer) = self.sharer.filter(|sharer| (sharer.has_text)()) {
+            self.flush()?;
+            (sharer.flush)();
+        }
         let start = self.buffer.len();
         room::reserve(&mut self.buffer, room)?;
         extend(&mut self.buffer);

@@ -249,6 +249,20 @@ fn history_outlives_a_byte_that_is_not_text() {
     assert_eq!(saved, "#V2\n1\n\"caf\u{fffd}\"\n(* 6 7)\n2\n");
 }
 
+/// The file is as commit 091daa3 writes it.
+#[test]
+fn history_of_format_1_opens_whole() {
+    let history = tempfile::NamedTempFile::new().unwrap();
+    let stored = "#V2\n\"λ\"\n(+ 40\\n   (string-length \"\\\\t\\\\n\"))\n";
+    std::fs::write(&history, stored).unwrap();
+    let mut terminal = Terminal::with(history.path(), "");
+    assert!(terminal.enter(UP).ends_with("$1 = 42"));
+    terminal.enter("2");
+    terminal.leave();
+    let saved = std::fs::read_to_string(&history).unwrap();
+    assert_eq!(saved, format!("{stored}2\n"));
+}
+
 #[test]
 fn a_request_to_end_is_heard_at_the_prompt() {
     let mut terminal = Terminal::start();

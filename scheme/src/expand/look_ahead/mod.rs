@@ -64,6 +64,9 @@ fn hide_syntax(vm: &mut Machine, source: SourceId, is_script: bool) -> Result<()
     let (mut texts, mut seen) = (vec![text_of(vm, source)], FxHashSet::default());
     let mut trial = Trial::default();
     while let Some((source, text)) = texts.last_mut() {
+        if is_script {
+            vm.expander_mut().script_files.insert(*source);
+        }
         let files = match read_form(vm, *source, text, &mut trial) {
             Ok(Some(files)) => files,
             ended => {
@@ -143,7 +146,7 @@ impl Expander<'_> {
         }
     }
 
-    /// Refuses a definition that comes too late for a use in the same file.
+    /// Refuses a definition that comes too late for a use in the same file, or in another of the script's.
     pub(super) fn check_foreseen(&mut self, name: &Syntax) -> Result<()> {
         let Some(used) =
             (name.identifier()).and_then(|name| self.namespace().unhidden.remove(name))
@@ -151,13 +154,19 @@ impl Expander<'_> {
             return Ok(());
         };
         let is_file = !self.vm.sources.text(used.source()).is_empty();
-        if !is_file || used.source() != name.position.source() {
+        let (sources, script) = (
+            [used.source(), name.position.source()],
+            &self.vm.expander().script_files,
+        );
+        let are_together = sources[0] == sources[1] || sources.iter().all(|it| script.contains(it));
+        if !is_file || !are_together {
             return Ok(());
         }
         let message = format!(
-            "define: {name} has already been taken for the built-in syntax, on line {}\n\
+            "define: {name} has already been taken for the built-in syntax, on line {} of {}\n\
              move this definition above that use",
-            used.line()
+            used.line(),
+            self.vm.sources.name(used.source()).unwrap_or_default(),
         );
         Err(syntax_error(name.position, message))
     }
