@@ -1,67 +1,13 @@
 //! The main comparison: each program in each Scheme, in turns, with its answer checked.
 
-use std::fs;
-use std::path::PathBuf;
-
-use crate::process::Finished;
-use crate::scheme::Scheme;
+use crate::program::{Program, programs};
+use crate::scheme::{IDLE_ROUNDS, Scheme};
 use crate::table::{Table, cell};
 use crate::{Result, Settings};
 
 /// Times are taken to be at least this, so that a ratio is never one of two roundings.
 pub const RESOLUTION: f64 = 0.001;
-/// An error in the time of start-up is in every row, so it is measured often.
-pub const IDLE_ROUNDS: usize = 40;
 const MEAN: &str = "geometric mean";
-
-pub struct Program {
-    pub name: String,
-    path: PathBuf,
-    expected: String,
-}
-
-impl Program {
-    /// Fails unless the answer is right.
-    pub fn run_in(&self, scheme: &Scheme) -> Result<Finished> {
-        let run = scheme.run(&self.path)?;
-        if run.stdout != self.expected {
-            return Err(format!("wrong answer {:.200}", format!("{:?}", run.stdout)).into());
-        }
-        Ok(run)
-    }
-}
-
-/// Those named, or else all in the folder.
-pub fn programs(settings: &Settings, names: &[String]) -> Result<Vec<Program>> {
-    let directory = &settings.directory;
-    let mut names = names.to_vec();
-    if names.is_empty() {
-        let entries =
-            fs::read_dir(directory).map_err(|error| format!("{}: {error}", directory.display()))?;
-        let name = |entry: fs::DirEntry| {
-            Some(entry.file_name().to_str()?.strip_suffix(".scm")?.to_owned())
-        };
-        names = entries.flatten().filter_map(name).collect();
-        names.sort();
-    }
-    if names.is_empty() {
-        return Err(format!("{} has no .scm files", directory.display()).into());
-    }
-    let load = |name: String| {
-        let [path, answer] =
-            ["scm", "out"].map(|extension| directory.join(format!("{name}.{extension}")));
-        let read = |path: &PathBuf| {
-            fs::read_to_string(path).map_err(|error| format!("{}: {error}", path.display()))
-        };
-        read(&path)?;
-        Ok(Program {
-            name,
-            path,
-            expected: read(&answer)?,
-        })
-    };
-    names.into_iter().map(load).collect()
-}
 
 /// Each Scheme's least CPU time on `program`, or why it has none.
 fn measure(program: &Program, schemes: &[Scheme], rounds: usize) -> Vec<Result<f64>> {

@@ -3,9 +3,8 @@
 use std::fs;
 use std::process::{Command, Stdio};
 
-use crate::compare::IDLE_ROUNDS;
-use crate::process::{self, Finished, fastest};
-use crate::scheme::{Scheme, generate};
+use crate::process::{self, Finished, fastest, reported_seconds};
+use crate::scheme::{IDLE_ROUNDS, Scheme};
 use crate::table::{Table, cell};
 use crate::{Result, Settings, resource};
 
@@ -27,23 +26,8 @@ fn run_sized(scheme: &Scheme, name: &str, size: u32, rounds: usize) -> Result<Fi
         ""
     };
     let imports = "(import (scheme base) (scheme eval) (scheme repl) (scheme write))";
-    let program = generate(
-        name,
-        &format!("{imports}\n(define size {size})\n{body}{epilogue}"),
-    )?;
-    let run = fastest(rounds, || scheme.run(&program))
-        .map_err(|error| format!("{name} in {}: {error}", scheme.name))?;
-    if run.stdout != "#t\n" {
-        return Err(format!("{name} in {}: wrong answer {:?}", scheme.name, run.stdout).into());
-    }
-    Ok(run)
-}
-
-/// A time of the collector's, if the Scheme reported it.
-fn reported_seconds(run: &Finished, label: &str) -> Option<f64> {
-    let mut lines = run.stderr.lines();
-    let micros = lines.find_map(|line| line.strip_prefix(label))?;
-    Some(micros.parse::<f64>().ok()? / 1e6)
+    let text = format!("{imports}\n(define size {size})\n{body}{epilogue}");
+    scheme.run_text(name, &text, "#t\n", rounds)
 }
 
 fn table<const N: usize>(headings: [&str; N]) -> Table {

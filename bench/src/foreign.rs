@@ -3,10 +3,10 @@
 use std::fs;
 use std::process::Command;
 
-use crate::process::{self, fastest};
-use crate::scheme::{Scheme, generate};
+use crate::process;
+use crate::scheme::Scheme;
 use crate::table::{Table, cell};
-use crate::{Result, Settings, resource};
+use crate::{Result, Settings, resource, workspace};
 
 /// The procedures of `c/loops.scm`, and how many calls each is to make.
 const LOOPS: [(&str, u32); 5] = [
@@ -24,12 +24,8 @@ const ZLIB: &str = r##"(import (scheme base) (scheme write) (mscheme c))
 
 /// The CPU seconds of the fastest run of a program, which must print `answer`.
 fn seconds(scheme: &Scheme, text: &str, name: &str, answer: u32, rounds: usize) -> Result<f64> {
-    let program = generate(&format!("c-{}-{name}", scheme.name), text)?;
-    let run = fastest(rounds, || scheme.run(&program))
-        .map_err(|error| format!("{name} in {}: {error}", scheme.name))?;
-    if run.stdout != answer.to_string() {
-        return Err(format!("{name} in {}: wrong answer {:?}", scheme.name, run.stdout).into());
-    }
+    let name = format!("c-{}-{name}", scheme.name);
+    let run = scheme.run_text(&name, text, &answer.to_string(), rounds)?;
     Ok(run.cpu_seconds)
 }
 
@@ -37,7 +33,7 @@ pub fn compare(settings: &Settings) -> Result<()> {
     let mut peers = Scheme::peers(settings, Some(&["chez"]))?;
     peers.retain(|peer| matches!(peer.name, "chez" | "jit-off"));
     let ours = Scheme::ours(settings)?;
-    let library = generate("idle-c", "")?.with_file_name("functions.so");
+    let library = workspace::scratch()?.join("functions.so");
     let mut build = Command::new("cc");
     build.args(["-O2", "-shared", "-fPIC", "-o"]).arg(library);
     process::run(build.arg(resource("c/functions.c")))?;

@@ -1,8 +1,9 @@
 //! Large programs beside Chez: with Chez's compile time left out, and as a user runs them.
 
-use crate::compare::{IDLE_ROUNDS, Program, RESOLUTION, geometric_mean, programs};
+use crate::compare::{RESOLUTION, geometric_mean};
 use crate::process::Finished;
-use crate::scheme::Scheme;
+use crate::program::{Program, programs};
+use crate::scheme::{IDLE_ROUNDS, Scheme};
 use crate::table::{Table, cell};
 use crate::{Result, Settings};
 

@@ -16,10 +16,7 @@ const WORKLOADS: [(&str, u32); 5] = [
 ];
 
 pub fn compare(settings: &Settings) -> Result<()> {
-    let cc_ext = match &settings.cc_ext {
-        Some(path) => path.clone(),
-        None => workspace::build("cc-ext", "cc-ext")?,
-    };
+    let cc_ext = workspace::cc_ext(settings)?;
     let folder = workspace::scratch()?;
     let programs = [folder.join("workloads"), folder.join("workloads-libgc")];
     for (program, flags) in programs.iter().zip([&[][..], &["-DLIBGC", "-lgc"]]) {
@@ -55,9 +52,7 @@ pub fn compare(settings: &Settings) -> Result<()> {
         }
         let pause = runs[0].iter().filter_map(longest_pause).reduce(f64::min);
         let [ours, theirs] = runs.map(|runs| {
-            let fastest = runs
-                .into_iter()
-                .min_by(|a, b| a.cpu_seconds.total_cmp(&b.cpu_seconds));
+            let fastest = runs.into_iter().reduce(process::faster);
             fastest.expect("there is at least one round")
         });
         if ours.stdout != theirs.stdout {
@@ -78,10 +73,7 @@ pub fn compare(settings: &Settings) -> Result<()> {
     Ok(())
 }
 
+/// In milliseconds.
 fn longest_pause(run: &Finished) -> Option<f64> {
-    let micros = run
-        .stderr
-        .lines()
-        .find_map(|line| line.strip_prefix("pause max us: "))?;
-    Some(micros.parse::<f64>().ok()? / 1e3)
+    Some(process::reported_seconds(run, "pause max us: ")? * 1e3)
 }

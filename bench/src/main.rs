@@ -8,6 +8,7 @@ mod large;
 mod libgc;
 mod mechanisms;
 mod process;
+mod program;
 mod scheme;
 mod scripts;
 mod table;

@@ -33,9 +33,16 @@ pub fn run_within(command: &mut Command, cpu_seconds: u32) -> Result<Finished> {
 
 /// The run that takes the least CPU time.
 pub fn fastest(rounds: usize, mut run: impl FnMut() -> Result<Finished>) -> Result<Finished> {
-    (1..rounds).try_fold(run()?, |best, _| {
-        Ok(std::cmp::min_by(best, run()?, |a, b| {
-            a.cpu_seconds.total_cmp(&b.cpu_seconds)
-        }))
-    })
+    (1..rounds).try_fold(run()?, |best, _| Ok(faster(best, run()?)))
+}
+
+pub fn faster(one: Finished, other: Finished) -> Finished {
+    std::cmp::min_by(one, other, |a, b| a.cpu_seconds.total_cmp(&b.cpu_seconds))
+}
+
+/// A time that the run reported as `--gc-stats` does, in microseconds after `label`.
+pub fn reported_seconds(run: &Finished, label: &str) -> Option<f64> {
+    let mut lines = run.stderr.lines();
+    let micros = lines.find_map(|line| line.strip_prefix(label))?;
+    Some(micros.parse::<f64>().ok()? / 1e6)
 }

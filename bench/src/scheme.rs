@@ -18,6 +18,9 @@ const VARIANTS: [(&str, &str); 3] = [
     ("debug", "--debug"),
 ];
 
+/// An error in the time of start-up is in every row, so it is measured often.
+pub const IDLE_ROUNDS: usize = 40;
+
 #[derive(Clone)]
 pub struct Scheme {
     pub name: &'static str,
@@ -128,6 +131,23 @@ impl Scheme {
         Ok(run)
     }
 
+    /// The fastest of `rounds` runs of `text`, which must print `answer`.
+    pub fn run_text(
+        &self,
+        name: &str,
+        text: &str,
+        answer: &str,
+        rounds: usize,
+    ) -> Result<Finished> {
+        let program = generate(name, text)?;
+        let run = fastest(rounds, || self.run(&program))
+            .map_err(|error| format!("{name} in {}: {error}", self.name))?;
+        if run.stdout != answer {
+            return Err(format!("{name} in {}: wrong answer {:?}", self.name, run.stdout).into());
+        }
+        Ok(run)
+    }
+
     /// The fastest of `rounds` runs of a program that does nothing.
     pub fn idle(&self, rounds: usize) -> Result<Finished> {
         let program = generate("idle", "(import (scheme base))\n1\n")?;
@@ -137,7 +157,7 @@ impl Scheme {
 }
 
 /// Writes a program to the scratch folder.
-pub fn generate(name: &str, text: &str) -> Result<PathBuf> {
+fn generate(name: &str, text: &str) -> Result<PathBuf> {
     let path = scratch()?.join(name).with_extension("scm");
     if fs::read_to_string(&path).ok().as_deref() != Some(text) {
         fs::write(&path, text)?;

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::process::Command;
 use std::{env, fs};
 
-use crate::{Result, resource};
+use crate::{Result, Settings, resource};
 
 /// Cargo's target folder, found from this executable's place in it.
 fn target() -> Result<PathBuf> {
@@ -42,6 +42,14 @@ pub fn build(package: &str, name: &str) -> Result<PathBuf> {
         return Err(format!("{package} did not build").into());
     }
     product(name)
+}
+
+/// The compiler that the settings name, or else a fresh build of it.
+pub fn cc_ext(settings: &Settings) -> Result<PathBuf> {
+    match &settings.cc_ext {
+        Some(path) => Ok(path.clone()),
+        None => build("cc-ext", "cc-ext"),
+    }
 }
 
 pub fn installed(executable: &str) -> Option<PathBuf> {

@@ -41,12 +41,8 @@ impl Builder {
     pub fn new(settings: &Settings) -> Result<Builder> {
         let folder = workspace::scratch()?.join("mechanisms");
         fs::create_dir_all(&folder)?;
-        let cc_ext = match &settings.cc_ext {
-            Some(path) => path.clone(),
-            None => workspace::build("cc-ext", "cc-ext")?,
-        };
         Ok(Builder {
-            cc_ext,
+            cc_ext: workspace::cc_ext(settings)?,
             collector: None,
             scheme: None,
             folder,
