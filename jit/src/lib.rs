@@ -36,8 +36,8 @@
 //! What this documentation shows is stable. Items marked `#[doc(hidden)]` are there only for
 //! `cc-ext` and `mscheme`, and may change in any release: the IR's representation (nodes,
 //! terminators, symbols and their tables), `Target`, `CodeSpace`, `CodeOptions`, `optimise_quickly`,
-//! `optimise_with`, inline assembly, descriptions for debuggers, and the operations `lend`, `save_registers`,
-//! `catch` and `stack_guard` of the text form.
+//! `optimise_with`, inline assembly, descriptions for debuggers, and the operations `lend`,
+//! `save_registers`, `catch`, `stack_guard` and `thread_pointer` of the text form.
 
 #![warn(missing_docs)]
 #![deny(unsafe_code)]

@@ -41,7 +41,7 @@ pub struct CodeOptions {
     pub frame_pointers: bool,
     /// Each function has a section of its own, which the linker may drop.
     pub function_sections: bool,
-    /// Each variable has.
+    /// Each variable has a section of its own.
     pub data_sections: bool,
     /// The places that an indirect call or jump may reach start with `endbr64` or `bti`.
     pub marks_targets: bool,

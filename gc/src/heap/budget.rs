@@ -11,7 +11,8 @@ const GROWTH_SIXTEENTHS: usize = 8;
 const LEAST_GROWTH: usize = 32 << 20;
 const TINY_GROWTH: usize = 8 << 20;
 const TINY_MULTIPLE: usize = 4;
-/// The same for memory outside the heap, which is slower to come by and may stand for open files.
+/// The least growth of memory outside the heap, which is slower to come by and may stand for open
+/// files.
 const LEAST_EXTERNAL_GROWTH: usize = 4 << 20;
 /// After exhaustion is reported, the client may allocate this much to deal with it.
 const GRACE: u64 = 1 << 20;

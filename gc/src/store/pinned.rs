@@ -1,5 +1,6 @@
-//! Objects that never move: large ones, and those that the client pins. Major collections mark and
-//! sweep them, and minor ones those in the annex (see `annex.rs`).
+//! Objects that never move: large ones, and those of `Heap::allocate_pinned`. Major collections
+//! mark and sweep them, and minor ones those in the annex (see `annex.rs`). An object that is pinned
+//! only for a while is not here, but in `pins.rs`.
 //!
 //! A span is a block of equal cells, or a run of blocks that is one cell. Division then finds an
 //! object from the address of any of its bytes.

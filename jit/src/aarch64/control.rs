@@ -5,13 +5,25 @@ use object::elf;
 use regalloc2::PReg;
 
 use super::encode::BRANCH;
-use super::{Aarch64, SCRATCH, Selector, a64};
+use super::{Aarch64, Emitter, SCRATCH, Selector, a64};
 use crate::abi::integer_register;
 use crate::codegen::{Arrival, CallSite, Control, Machine};
 use crate::ir::{Op, Value};
 use crate::object::Reference;
 
-pub(super) const BRANCH_AND_LINK: u32 = 0x9400_0000;
+const BRANCH_AND_LINK: u32 = 0x9400_0000;
+
+impl Emitter<'_> {
+    /// Before a tail call the frame must have been closed.
+    pub(super) fn call_symbol(&mut self, tail: bool, callee: Reference) {
+        let (kind, bits) = match tail {
+            true => (elf::R_AARCH64_JUMP26, BRANCH),
+            false => (elf::R_AARCH64_CALL26, BRANCH_AND_LINK),
+        };
+        self.relocate(kind, callee);
+        self.push_u32(bits);
+    }
+}
 
 impl Control for Selector<'_, '_> {
     fn call(&mut self, operands: &[Value], site: &CallSite, tail: bool) {
@@ -19,14 +31,10 @@ impl Control for Selector<'_, '_> {
         if let Op::Symbol(symbol, 0) = *self.op(operands[0]) {
             self.bind_call(&operands[1..], site, tail);
             return self.emit(move |e| {
-                let (kind, bits) = if tail {
+                if tail {
                     e.set_frame(false);
-                    (elf::R_AARCH64_JUMP26, BRANCH)
-                } else {
-                    (elf::R_AARCH64_CALL26, BRANCH_AND_LINK)
-                };
-                e.relocate(kind, Reference::to(symbol));
-                e.push_u32(bits);
+                }
+                e.call_symbol(tail, Reference::to(symbol));
                 if returns_twice {
                     e.mark_target(Arrival::Jump);
                 }

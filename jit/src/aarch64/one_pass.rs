@@ -1,10 +1,8 @@
 //! The instructions of `codegen/one_pass/`.
 
 use dynasmrt::DynasmApi;
-use object::elf;
 
-use super::control::BRANCH_AND_LINK;
-use super::encode::{self, Alu, BRANCH, Flags, Second, Shift, Transfer};
+use super::encode::{self, Alu, Flags, Second, Shift, Transfer};
 use super::flags::integer_flags;
 use super::{Aarch64, Emitter, SCRATCH, ZERO, a64, sized};
 use crate::codegen::{Form, Instruction, OnePass, Test};
@@ -87,15 +85,8 @@ impl OnePass for Aarch64 {
     }
 
     fn call(e: &mut Emitter, callee: Option<Reference>, is_tail: bool) {
-        let (kind, bits) = match is_tail {
-            true => (elf::R_AARCH64_JUMP26, BRANCH),
-            false => (elf::R_AARCH64_CALL26, BRANCH_AND_LINK),
-        };
         match callee {
-            Some(symbol) => {
-                e.relocate(kind, symbol);
-                e.push_u32(bits);
-            }
+            Some(symbol) => e.call_symbol(is_tail, symbol),
             // A marked entry takes jumps only by x16 or x17.
             None if is_tail => a64!(e; mov x17, x9; br x17),
             None => a64!(e; blr x9),

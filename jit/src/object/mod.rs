@@ -387,18 +387,15 @@ fn check_names(symbol: &ir::Symbol) -> Result<(), Error> {
     const RESERVED: [&str; 3] = [".eh_frame", ".debug_", ".note.GNU-stack"];
     let section = symbol.section.as_deref();
     let is_name = |name: &str| !name.is_empty() && !name.contains('\0');
+    let is_reserved = |name: &str| {
+        let is_per_thread = sections::kind_by_name(name).is_some_and(SectionKind::is_per_thread);
+        RESERVED.iter().any(|start| name.starts_with(start))
+            || is_per_thread && !symbol.thread_local
+    };
     let problem = match section {
         _ if !is_name(&symbol.name) => "is not a valid name for a symbol",
         Some(section) if !is_name(section) => "has a section whose name is not valid",
-        Some(section) if RESERVED.iter().any(|start| section.starts_with(start)) => {
-            "is in a reserved section"
-        }
-        Some(section)
-            if !symbol.thread_local
-                && sections::kind_by_name(section).is_some_and(SectionKind::is_per_thread) =>
-        {
-            "is in a reserved section"
-        }
+        Some(section) if is_reserved(section) => "is in a reserved section",
         _ => return Ok(()),
     };
     Err(Error::new(format!(

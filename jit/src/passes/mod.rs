@@ -122,7 +122,7 @@ pub struct OptimiseOptions {
     /// No function is taken for the C library's by its name.
     #[doc(hidden)]
     pub no_builtins: bool,
-    /// These are not.
+    /// The names that are not taken for the C library's in any case.
     #[doc(hidden)]
     pub not_builtin: Vec<String>,
     /// Whether final calls become jumps, where that is not left to the level.

@@ -232,9 +232,7 @@ impl Emitter<'_> {
             _ => unreachable!("the allocator does not move from memory to memory"),
         }
     }
-}
 
-impl Emitter<'_> {
     /// Loads from the thread's control block, which starts with its own address.
     fn load_thread_word(&mut self, result: u8, offset: i32) {
         self.push(0x64); // fs:
