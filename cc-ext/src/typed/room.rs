@@ -20,25 +20,48 @@ impl Unit {
     }
 }
 
+/// Where the room after a pointer ends.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum End {
+    Variable,
+    /// With the member that it names, unless that may be longer than it is declared.
+    Member,
+    DeclaredMember,
+}
+
 impl Variables<'_> {
     /// The bytes from a pointer to the end of its variable, or of the member that it names.
     pub fn room_at(&self, pointer: &Expr, by_member: bool) -> Option<u64> {
+        self.room_to(
+            pointer,
+            if by_member {
+                End::Member
+            } else {
+                End::Variable
+            },
+        )
+    }
+
+    /// The same for a lower bound, which takes every member to be as long as it is declared.
+    pub fn declared_room_at(&self, pointer: &Expr) -> Option<u64> {
+        self.room_to(pointer, End::DeclaredMember)
+    }
+
+    fn room_to(&self, pointer: &Expr, end: End) -> Option<u64> {
         match &pointer.kind {
-            ExprKind::Convert(inner) if self.types.is_pointer(inner.ty) => {
-                self.room_at(inner, by_member)
-            }
+            ExprKind::Convert(inner) if self.types.is_pointer(inner.ty) => self.room_to(inner, end),
             ExprKind::PointerAdd(base, bytes) => {
                 let bytes = u64::try_from(bytes.as_int()?).ok()?;
-                Some(self.room_at(base, by_member)?.saturating_sub(bytes))
+                Some(self.room_to(base, end)?.saturating_sub(bytes))
             }
-            ExprKind::AddressOf(place) => self.room_in(place, by_member),
+            ExprKind::AddressOf(place) => self.room_in(place, end),
             _ => None,
         }
     }
 
-    fn room_in(&self, place: &Expr, by_member: bool) -> Option<u64> {
+    fn room_in(&self, place: &Expr, end: End) -> Option<u64> {
         match &place.kind {
-            ExprKind::Deref(pointer) => self.room_at(pointer, by_member),
+            ExprKind::Deref(pointer) => self.room_to(pointer, end),
             ExprKind::Local(local) | ExprKind::CompoundLiteral(local, _) => {
                 self.size(self.locals[local.index()].ty)
             }
@@ -56,14 +79,16 @@ impl Variables<'_> {
                 let mut fields = record.fields.iter();
                 let member = self
                     .size(place.ty)
-                    .filter(|_| by_member && !self.types.is_variable_size(base.ty))
+                    .filter(|_| end != End::Variable && !self.types.is_variable_size(base.ty))
                     .filter(|size| {
-                        !matches!(
-                            self.types.kind(self.last_part(place.ty)),
-                            Kind::Array(..) | Kind::Record(_)
-                        ) || fields.any(|field| field.offset >= offset + size)
+                        end == End::DeclaredMember
+                            || !matches!(
+                                self.types.kind(self.last_part(place.ty)),
+                                Kind::Array(..) | Kind::Record(_)
+                            )
+                            || fields.any(|field| field.offset >= offset + size)
                     });
-                member.or_else(|| Some(self.room_in(base, false)?.saturating_sub(*offset)))
+                member.or_else(|| Some(self.room_in(base, End::Variable)?.saturating_sub(*offset)))
             }
             _ => None,
         }
