@@ -24,12 +24,15 @@ const HARMLESS: &str = "
     identifier? bound-identifier=? free-identifier=? datum->syntax syntax->datum syntax->list
     generate-temporaries make-variable-transformer syntax-violation";
 
+/// The helpers of `time`, `trace` and `untrace`, which print or keep state.
+const REPORTERS: [&str; 4] = ["%time", "%trace", "%untrace", "%untrace-all"];
+
 fn is_harmless(name: &str) -> bool {
     let path = name
         .strip_prefix('c')
         .and_then(|rest| rest.strip_suffix('r'));
-    // Only the system's own macros can refer to a name that starts with `%`.
-    name.starts_with('%')
+    // The system's own macros expand to names that start with `%`.
+    name.starts_with('%') && !REPORTERS.contains(&name)
         || path.is_some_and(|path| path.bytes().all(|step| matches!(step, b'a' | b'd')))
         || HARMLESS.split_whitespace().any(|known| known == name)
 }
