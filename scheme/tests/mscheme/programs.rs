@@ -12,7 +12,8 @@
 //! | `;; stress: 1000` | the period for `--gc-stress`; `off` runs the test plainly only |
 //! | `;; mode: repl` | pipe the file into the REPL, which prints values and survives errors |
 //!
-//! `ONLY=text` selects the tests whose path contains the text, and `BLESS=1` rewrites expectations.
+//! `ONLY=text` selects the tests whose path contains the text, and `EXCEPT="a b"` leaves out those
+//! whose path contains one of the words. `BLESS=1` rewrites expectations.
 //! `MSCHEME_FLAGS` adds options to every run. The `every_mode` test, which is ignored by default,
 //! runs all programs under all modes, or with `MODES=text` under those that contain the text.
 
@@ -146,10 +147,14 @@ fn programs() -> Vec<Program> {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap();
     let folder = root.join("tests/scheme");
     find(&folder, &mut programs);
-    let only = env::var("ONLY").unwrap_or_default();
+    let [only, except] = ["ONLY", "EXCEPT"].map(|name| env::var(name).unwrap_or_default());
     programs.retain(|program| {
-        let path = program.path.strip_prefix(&folder).unwrap();
-        path.to_string_lossy().contains(&only)
+        let path = program
+            .path
+            .strip_prefix(&folder)
+            .unwrap()
+            .to_string_lossy();
+        path.contains(&only) && !except.split_whitespace().any(|word| path.contains(word))
     });
     programs.sort_by(|a, b| a.path.cmp(&b.path));
     assert!(!programs.is_empty(), "no test matches {only:?}");
