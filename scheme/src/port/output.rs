@@ -321,7 +321,7 @@ impl OutputPort {
         let length = self.buffer.len();
         let is_simple = self.open
             && self.transcoder.is_none()
-            && self.sharer.is_none()
+            && self.sharer.is_none_or(|sharer| !(sharer.has_text)())
             && length < self.buffer.capacity()
             && length + 1 < self.threshold
             && !(self.flush_lines && byte == b'\n');

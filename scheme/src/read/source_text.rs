@@ -124,9 +124,10 @@ impl SourceText {
         mut bytes: Vec<u8>,
         record: fn(&mut SourceMap, &str, String) -> SourceId,
     ) -> SourceText {
-        if !bytes.is_ascii() {
+        if !bytes.is_ascii() && String::from_utf8_lossy(&bytes).contains(['\u{85}', '\u{2028}']) {
+            // A comment before `#!r6rs` may end in one of them.
             let translated = with_line_feeds(&bytes, R6RS_ENDINGS);
-            if translated != bytes && starts_with_r6rs(translated.clone()) {
+            if starts_with_r6rs(translated.clone()) {
                 bytes = translated;
             }
         }
