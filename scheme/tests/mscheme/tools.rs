@@ -104,6 +104,18 @@ fn check_runs_only_what_macros_need() {
 }
 
 #[test]
+fn time_in_a_macro_reports_once() {
+    let outcome = harness::run_script(
+        b"(define (f) (match 1 (x x)))
+          (define-macro (quoted name) (time (list 'quote name)))
+          (quoted match)
+          (write (f))",
+    );
+    assert_eq!(outcome.stdout, "1");
+    assert_eq!(outcome.stderr.lines().count(), 1, "{}", outcome.stderr);
+}
+
+#[test]
 fn check_finds_a_root_that_is_missed_across_a_call_of_scheme() {
     let outcome = check(
         r##"(import (mscheme c))
