@@ -29,12 +29,15 @@
     (lambda () results)))
 
 ;; The clauses run in the dynamic environment of the guard. If none applies, the condition is
-;; raised again in the dynamic environment of the raise.
+;; raised again in the dynamic environment of the raise. A runaway recursion is not entered again,
+;; since each of its million guards would cross the winds of all those inside it.
 (define (%guard body clauses)
   ((call/cc
     (lambda (leave)
       (with-exception-handler
        (lambda (condition)
+         (when (%runaway? condition)
+           (leave (lambda () (clauses condition (lambda () (raise condition))))))
          (call/cc
           (lambda (go-back)
             (leave (lambda () (clauses condition (lambda () (go-back #f)))))))

@@ -84,12 +84,14 @@ pub(crate) enum ErrorKind {
     Syntax,
     /// An unbound global variable, whose name is the only irritant.
     Unbound,
+    /// A recursion that has passed the limit on pending calls.
+    Runaway,
 }
 
 impl ErrorKind {
-    pub(crate) const ALL: [ErrorKind; 5] = {
-        use ErrorKind::{File, General, Read, Syntax, Unbound};
-        [General, Read, File, Syntax, Unbound]
+    pub(crate) const ALL: [ErrorKind; 6] = {
+        use ErrorKind::{File, General, Read, Runaway, Syntax, Unbound};
+        [General, Read, File, Syntax, Unbound, Runaway]
     };
 }
 

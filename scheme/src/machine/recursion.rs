@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::Machine;
 use crate::heap::layout::CALL_WEIGHT;
-use crate::heap::{Error, Result, Value};
+use crate::heap::{Error, ErrorKind, Result, Value};
 use crate::machine::code::{Code, Origin};
 
 pub(crate) const DEFAULT_RECURSION_LIMIT: usize = 16_000_000;
@@ -59,7 +59,7 @@ impl Machine {
         }
         let calls = limit / CALL_WEIGHT;
         let message = format!("recursion is too deep: the limit is {calls} pending calls");
-        Err(self.blame_recursion(Error::new(message, &[])))
+        Err(self.blame_recursion(Error::new(message, &[]).with_kind(ErrorKind::Runaway)))
     }
 
     /// Names the procedure that has most of the newest frames, the program's own before any other.

@@ -112,6 +112,7 @@ fn analyse(heap: &Heap, error: Condition) -> Vec<(String, Vec<Value>)> {
         (None, ErrorKind::File) => vec![("&i/o", vec![])],
         (None, ErrorKind::Syntax) => vec![("&syntax", items(irritants))],
         (None, ErrorKind::Unbound) => vec![("&undefined", vec![])],
+        (None, ErrorKind::Runaway) => vec![("&implementation-restriction", vec![])],
     };
     all.extend(who.is_true().then(|| ("&who", vec![who])));
     all.extend([("&message", vec![message]), ("&irritants", vec![irritants])]);

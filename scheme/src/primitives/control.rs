@@ -55,6 +55,9 @@ primitives! {
     "read-error?"(obj: Any) [predicate, allocates] => |vm, a| has_kind(&vm.heap, a[0], ErrorKind::Read);
     /// Whether obj is an error from opening, reading or writing a file.
     "file-error?"(obj: Any) [predicate, allocates] => |vm, a| has_kind(&vm.heap, a[0], ErrorKind::File);
+    /// Whether obj is the error of a recursion that is too deep.
+    "%runaway?"(obj: Any) [predicate]
+        => |_, a| Ok(a[0].as_condition().is_some_and(|it| it.kind() == ErrorKind::Runaway).into());
     /// The message of an error object.
     "error-object-message"(error: Error) [fails, allocates] => message;
     /// The list of the values that an error object is about.

@@ -260,6 +260,7 @@ fn runaway_recursions_fit_under_a_cap() {
         "(guard (e ((string? e) 1)) (+ 1 (f)))",
         "(guard (e (else (raise e))) (+ 1 (f)))",
         "(parameterize ((p 1)) (+ 1 (f)))",
+        "(guard (e ((string? e) 1)) (parameterize ((p 1)) (+ 1 (f))))",
         "(dynamic-wind list (lambda () (+ 1 (f))) list)",
     ] {
         let source = format!(

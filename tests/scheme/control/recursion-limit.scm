@@ -17,6 +17,16 @@
 (report binding)
 (report p)
 
+;; Guards that decline pass it outwards, and each wind is left once.
+(define entries 0)
+(define exits 0)
+(define (guarded)
+  (guard (e ((string? e) e))
+    (dynamic-wind (lambda () (set! entries (+ entries 1)))
+                  (lambda () (+ 1 (guarded)))
+                  (lambda () (set! exits (+ exits 1))))))
+(report (lambda () (guard (e ((error? e) (and (= entries exits) (< entries 100000)))) (guarded))))
+
 ;; Calls that have returned, or been left, no longer count.
 (report (lambda () (do ((i 0 (+ i 1)) (sum 0 (+ sum (count 29000)))) ((= i 5) sum))))
 (report (lambda () (do ((i 0 (+ i 1))) ((= i 40000) i) (call/cc (lambda (k) (+ 1 (k 0)))))))
