@@ -36,6 +36,15 @@ pub(crate) enum Goal {
     Elf,
 }
 
+impl Goal {
+    pub fn only_preprocesses(self) -> bool {
+        matches!(
+            self,
+            Goal::Tokens { .. } | Goal::Definitions | Goal::Dependencies
+        )
+    }
+}
+
 /// What a unit without errors gave.
 pub(crate) struct Translated<T> {
     pub product: T,
@@ -62,6 +71,11 @@ pub(crate) fn to_bytes(
             .map(|object| object.listing().into_bytes()),
         Goal::Elf => unit.compiled(false).map(|object| object.to_elf()),
     })
+}
+
+/// Translates `input` into code that is to be linked.
+pub(crate) fn to_object(input: &Input, options: &Options) -> Result<Translated<Object>, Error> {
+    translate(input, options, |unit| unit.compiled(false))
 }
 
 /// Translates `input` into code that is to be loaded into this process.

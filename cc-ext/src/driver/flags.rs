@@ -97,6 +97,13 @@ pub(super) enum Question {
     ForSystemCompiler(String),
 }
 
+/// Where `-save-temps` puts its files.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Place {
+    BesideOutput,
+    WorkingDirectory,
+}
+
 /// All that a command line asks for.
 #[derive(Debug, Default)]
 pub(super) struct Invocation {
@@ -110,6 +117,7 @@ pub(super) struct Invocation {
     /// The `argv` of the program to run.
     pub run: Option<Vec<OsString>>,
     pub rule: make_rule::Options,
+    pub keeps_temporaries: Option<Place>,
     pub question: Option<Question>,
     pub is_verbose: bool,
 }
@@ -244,6 +252,13 @@ impl Reader {
                 }
             }
             "-MP" => invocation.rule.has_phony_targets = true,
+            "-save-temps" | "--save-temps" => {
+                invocation
+                    .keeps_temporaries
+                    .get_or_insert(Place::BesideOutput);
+            }
+            "-save-temps=obj" => invocation.keeps_temporaries = Some(Place::BesideOutput),
+            "-save-temps=cwd" => invocation.keeps_temporaries = Some(Place::WorkingDirectory),
             "-v" => invocation.is_verbose = true,
             "--help" | "-h" => invocation.question = Some(Question::Help),
             "--help=flags" => invocation.question = Some(Question::Flags),

@@ -10,6 +10,7 @@ mod libraries;
 mod make_rule;
 #[allow(unsafe_code)]
 mod run;
+mod temporaries;
 
 use std::ffi::OsString;
 use std::io::{ErrorKind, Write};
@@ -20,7 +21,7 @@ use std::process::ExitCode;
 use crate::error::Error;
 use crate::input::Input;
 use crate::options::Options;
-use crate::pipeline::{self, Goal};
+use crate::pipeline::Goal;
 use crate::preprocess::Dependency;
 use crate::toolchain;
 use flags::{Invocation, Item, Language, Question};
@@ -55,12 +56,14 @@ pub(crate) fn compile_options(flags: Vec<OsString>) -> Result<Options, Error> {
         run,
         rule,
         question,
+        keeps_temporaries,
         ..
     } = flags::read(flags)?;
     let has_files = items
         .iter()
         .any(|item| !matches!(item, Item::Flag(flag) if flag == "-pthread"));
-    let has_outputs = goal.is_some() || output.is_some() || rule.is_wanted;
+    let has_outputs =
+        goal.is_some() || output.is_some() || rule.is_wanted || keeps_temporaries.is_some();
     if has_files || has_outputs || run.is_some() || question.is_some() {
         return Err(Error::new(
             "a Compiler takes no flags about inputs, outputs or linking",
@@ -224,6 +227,7 @@ impl Invocation {
                         let name = format!("{index}-{}", renamed(source, "o").display());
                         let object = directory.path().join(name);
                         self.translate(source, *language, Goal::Elf, &object)?;
+                        self.keep_object(source, &object)?;
                         command.arg(object)
                     }
                 };
@@ -279,7 +283,7 @@ impl Invocation {
             return self.assemble(source, language, goal, output);
         }
         let input = Input::argument(source, language == Language::Preprocessed)?;
-        let unit = pipeline::to_bytes(&input, &self.options, goal)?;
+        let unit = self.translate_and_keep(source, &input, goal)?;
         report(&unit.warnings);
         self.write_rule(source, goal, output, &unit.dependencies)?;
         if goal == Goal::Dependencies {

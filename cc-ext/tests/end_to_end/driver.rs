@@ -26,6 +26,52 @@ fn sources_objects_and_archives_link() {
     assert!(!project.has("c"));
 }
 
+/// The names are those that gcc 12 gives.
+#[test]
+fn temporaries_are_kept_on_request() {
+    let project = Project::new(&[
+        (
+            "src/a.c",
+            "#define SEVEN 7\nint main(void) { return SEVEN; }",
+        ),
+        ("src/b.c", "int b;"),
+        ("src/more/a.c", "int more;"),
+        ("src/bad.c", "int x = y;"),
+    ]);
+    let files_after = |script: &str| {
+        project.run(&format!(
+            "rm -rf w; mkdir -p w/o; cd w; s=../src; {script}; find * -type f | sort | xargs"
+        ))
+    };
+    for (flags, files) in [
+        (" -c $s/a.c", "a.i a.o a.s"),
+        ("=obj -c $s/a.c -o o/z.c.o", "o/z.c.i o/z.c.o o/z.c.s"),
+        ("=cwd -save-temps -c $s/a.c -o o/z.o", "o/z.o z.i z.s"),
+        (" -c $s/a.c -o /dev/null", "a.i a.s"),
+        (" -c $s/bad.c || true", "bad.i"),
+        (" -E $s/a.c -o z", "z"),
+        (" $s/a.c", "a.i a.o a.out a.s"),
+        (
+            " $s/a.c $s/b.c -o o/a",
+            "o/a o/a-a.i o/a-a.o o/a-a.s o/a-b.i o/a-b.o o/a-b.s",
+        ),
+        (
+            "=cwd -shared $s/b.c -o o/l.so",
+            "l.so-b.i l.so-b.o l.so-b.s o/l.so",
+        ),
+    ] {
+        let script = format!("cc-ext -save-temps{flags}");
+        assert_eq!(files_after(&script).trim_end(), files, "{script}");
+    }
+    let script = "cc-ext -save-temps src/more/a.c src/a.c -o p; ./p || echo $?
+        for kept in p-a.i p-a.o; do cc-ext $kept; ./a.out || echo $?; done";
+    assert_eq!(project.run(script), "7\n7\n7\n");
+    project.fails(
+        "cc-ext -save-temps src/a.c p-a.o -o p",
+        "p-a.o is also an input",
+    );
+}
+
 #[test]
 fn tentative_definitions_are_shared_only_on_request() {
     let project = Project::new(&[
