@@ -12,6 +12,8 @@ struct record { char name[10]; int count; char rest[8]; } global;
 static char line[40];
 union { char a[4], b[64]; } either;
 struct { int n; char t[1]; } padded;
+struct tail { int n; char t[1]; } tails[3];
+struct { int n; char c, t[0]; } empty;
 
 __attribute__((noipa)) static void behind(struct record *p) {
   EXPECT(SIZES(p, UNKNOWN, UNKNOWN, 0, 0));
@@ -27,6 +29,8 @@ int main(void) {
   EXPECT(SIZES(&local.count, 12, 4, 12, 4) && SIZES(global.rest, 8, 8, 8, 8));
   EXPECT(__builtin_dynamic_object_size(&global.name[2], 1) == 8);
   EXPECT(__builtin_object_size(p++, 0) == UNKNOWN && p == buffer);
-  EXPECT(__builtin_object_size(either.a, 3) == 4 && __builtin_object_size(padded.t, 3) == 1);
+  EXPECT(SIZES(either.a, 64, 4, 64, 4) && SIZES(padded.t, 4, 1, 4, 1));
+  EXPECT(SIZES(tails[1].t, 12, 1, 12, 1) && SIZES(empty.t, 3, 0, 3, 0));
+  EXPECT(SIZES((&padded)->t, 4, 1, 4, 1));
   behind(&local);
 }

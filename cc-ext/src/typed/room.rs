@@ -20,48 +20,25 @@ impl Unit {
     }
 }
 
-/// Where the room after a pointer ends.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum End {
-    Variable,
-    /// With the member that it names, unless that may be longer than it is declared.
-    Member,
-    DeclaredMember,
-}
-
 impl Variables<'_> {
     /// The bytes from a pointer to the end of its variable, or of the member that it names.
     pub fn room_at(&self, pointer: &Expr, by_member: bool) -> Option<u64> {
-        self.room_to(
-            pointer,
-            if by_member {
-                End::Member
-            } else {
-                End::Variable
-            },
-        )
-    }
-
-    /// The same for a lower bound, which takes every member to be as long as it is declared.
-    pub fn declared_room_at(&self, pointer: &Expr) -> Option<u64> {
-        self.room_to(pointer, End::DeclaredMember)
-    }
-
-    fn room_to(&self, pointer: &Expr, end: End) -> Option<u64> {
         match &pointer.kind {
-            ExprKind::Convert(inner) if self.types.is_pointer(inner.ty) => self.room_to(inner, end),
+            ExprKind::Convert(inner) if self.types.is_pointer(inner.ty) => {
+                self.room_at(inner, by_member)
+            }
             ExprKind::PointerAdd(base, bytes) => {
                 let bytes = u64::try_from(bytes.as_int()?).ok()?;
-                Some(self.room_to(base, end)?.saturating_sub(bytes))
+                Some(self.room_at(base, by_member)?.saturating_sub(bytes))
             }
-            ExprKind::AddressOf(place) => self.room_in(place, end),
+            ExprKind::AddressOf(place) => self.room_in(place, by_member),
             _ => None,
         }
     }
 
-    fn room_in(&self, place: &Expr, end: End) -> Option<u64> {
+    fn room_in(&self, place: &Expr, by_member: bool) -> Option<u64> {
         match &place.kind {
-            ExprKind::Deref(pointer) => self.room_to(pointer, end),
+            ExprKind::Deref(pointer) => self.room_at(pointer, by_member),
             ExprKind::Local(local) | ExprKind::CompoundLiteral(local, _) => {
                 self.size(self.locals[local.index()].ty)
             }
@@ -70,26 +47,91 @@ impl Variables<'_> {
                 match definition {
                     Definition::Data(data) => Some(data.size),
                     // Its initialiser may give a flexible array some elements.
-                    _ => self.size(self.last_part(*ty)).and(self.size(*ty)),
+                    _ => self
+                        .size(*ty)
+                        .filter(|_| self.types.is_complete(self.last_part(*ty))),
                 }
             }
             ExprKind::Member { base, offset, .. } => {
-                let record = self.types.as_record(base.ty)?;
-                // An array at the end of a structure is often allocated longer than it is declared.
-                let mut fields = record.fields.iter();
-                let member = self
-                    .size(place.ty)
-                    .filter(|_| end != End::Variable && !self.types.is_variable_size(base.ty))
-                    .filter(|size| {
-                        end == End::DeclaredMember
-                            || !matches!(
-                                self.types.kind(self.last_part(place.ty)),
-                                Kind::Array(..) | Kind::Record(_)
-                            )
-                            || fields.any(|field| field.offset >= offset + size)
-                    });
-                member.or_else(|| Some(self.room_in(base, End::Variable)?.saturating_sub(*offset)))
+                if by_member && self.has_declared_size(place, base) {
+                    return Some(self.types.size_of(place.ty));
+                }
+                Some(self.room_in(base, false)?.saturating_sub(*offset))
             }
+            _ => None,
+        }
+    }
+
+    /// Whether GCC 12 holds a member of `base` to the size of its type.
+    fn has_declared_size(&self, member: &Expr, base: &Expr) -> bool {
+        let types = self.types;
+        let may_run_on = types.is_array(member.ty) && self.ends_pointee(member, 1);
+        let is_held = !may_run_on && !self.overlays_static(base);
+        is_held && types.is_complete(member.ty) && !types.is_variable_size(base.ty)
+    }
+
+    /// Whether a place is the last part of what some pointer leads to, by way of any unions and no more
+    /// than so many `structures`. An array there is often allocated longer than it is declared.
+    fn ends_pointee(&self, place: &Expr, structures: u32) -> bool {
+        let types = self.types;
+        let (base, offset) = match &place.kind {
+            ExprKind::Member { base, offset, .. } => (base, offset),
+            ExprKind::Deref(pointer) => {
+                return match &pointer.kind {
+                    ExprKind::AddressOf(object)
+                        if types.compatible_unqualified(object.ty, place.ty) =>
+                    {
+                        self.ends_pointee(object, structures)
+                    }
+                    _ => self.array_of(place).is_none(),
+                };
+            }
+            _ => return false,
+        };
+        match types.as_record(base.ty) {
+            Some(record) if record.kind == RecordKind::Struct => {
+                let is_last = record.fields.last().is_some_and(|last| {
+                    last.offset == *offset && self.size(last.ty) == self.size(place.ty)
+                });
+                is_last && structures > 0 && self.ends_pointee(base, structures - 1)
+            }
+            _ => self.ends_pointee(base, structures),
+        }
+    }
+
+    /// Whether a place is reached by casting the address of a static variable, as in
+    /// `((struct packet *)buffer)->body`. GCC folds that to an offset, and forgets the members.
+    fn overlays_static(&self, place: &Expr) -> bool {
+        match (&place.kind, self.array_of(place)) {
+            (_, Some(array)) => self.overlays_static(array),
+            (ExprKind::Member { base, .. }, _) => self.overlays_static(base),
+            (ExprKind::Deref(pointer), _) => self.addressed(pointer).is_some_and(|object| {
+                matches!(object.whole_object().kind, ExprKind::Global(_))
+                    && !self.types.compatible_unqualified(object.ty, place.ty)
+            }),
+            _ => false,
+        }
+    }
+
+    /// The array of which a place is an element, if the expression names it.
+    fn array_of<'e>(&self, place: &'e Expr) -> Option<&'e Expr> {
+        let ExprKind::Deref(pointer) = &place.kind else {
+            return None;
+        };
+        let array = self.addressed(pointer)?;
+        let mut ty = array.ty;
+        while let Kind::Array(element, _) = self.types.kind(ty) {
+            ty = element;
+        }
+        (ty != array.ty && self.types.compatible_unqualified(ty, place.ty)).then_some(array)
+    }
+
+    /// The place from whose address a pointer is made, by casts and additions.
+    fn addressed<'e>(&self, pointer: &'e Expr) -> Option<&'e Expr> {
+        match &pointer.kind {
+            ExprKind::Convert(inner) if self.types.is_pointer(inner.ty) => self.addressed(inner),
+            ExprKind::PointerAdd(base, _) => self.addressed(base),
+            ExprKind::AddressOf(place) => Some(place),
             _ => None,
         }
     }

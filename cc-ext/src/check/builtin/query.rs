@@ -84,17 +84,12 @@ impl<'a> Checker<'a> {
             locals: &self.locals,
             globals: &self.globals,
         };
+        let room = variables.room_at(&pointer, by_member);
         if wants_lower_bound {
             // Behind a pointer of unknown origin there may be less than a whole member.
             let whole = variables.room_at(&pointer, false);
-            let room = if by_member {
-                variables.declared_room_at(&pointer)
-            } else {
-                whole
-            };
             return Ok(self.size(room.min(whole).unwrap_or(0)));
         }
-        let room = variables.room_at(&pointer, by_member);
         let can_wait = self.options.optimise.level > Level::O0
             && self.constancy == Constancy::Free
             && self.frame.function.is_some()
