@@ -35,13 +35,13 @@ pub(super) fn assemble(
     let mut printed = String::new();
     let outcome = run(&source.text, options, &mut printed);
     // Finding a line takes time, so those that could not be shown are dropped.
-    *messages = [&[" Warning: ", " warning: "], &[" Error: ", " error: "]]
-        .into_iter()
-        .flat_map(|kinds| {
-            let found = printed.lines().filter_map(|it| message(it, kinds, source));
-            found.take(MAX_WARNINGS_SHOWN + 1)
-        })
-        .collect();
+    let mut counts = [0; 2];
+    let shown = printed.lines().filter_map(Printed::read).filter(|it| {
+        let count = &mut counts[usize::from(it.is_error)];
+        *count += 1;
+        *count <= MAX_WARNINGS_SHOWN + 1
+    });
+    *messages = shown.map(|it| it.locate(source)).collect();
     if let Err(error) = &outcome
         && !messages.iter().any(|it| it.is_error)
     {
@@ -74,19 +74,35 @@ fn run(text: &str, options: &Options, printed: &mut String) -> Result<Vec<u8>, E
     fs::read(output).map_err(Error::new)
 }
 
-/// Reads `FILE:LINE: Error: TEXT` and its kin.
-fn message(line: &str, kinds: &[&str; 2], source: &AssemblySource) -> Option<Message> {
-    let (kind, (place, text)) = kinds
-        .iter()
-        .find_map(|kind| Some((kind, line.split_once(kind)?)))?;
-    let number = place
-        .split_once("asm.s:")
-        .and_then(|(_, rest)| rest.split(':').next());
-    let origin = number.and_then(|number| source.line(number.parse().ok()?));
-    let instruction = origin.map(|(line, _)| format!("; the line is `{line}`"));
-    Some(Message {
-        is_error: kind.ends_with("rror: "),
-        text: format!("in 'asm': {text}{}", instruction.unwrap_or_default()),
-        location: origin.map_or(source.first_location(), |(_, location)| location),
-    })
+/// A line of the assembler's: `FILE:LINE: Error: TEXT` or its kin.
+struct Printed<'a> {
+    place: &'a str,
+    is_error: bool,
+    text: &'a str,
+}
+
+impl<'a> Printed<'a> {
+    /// The first word for a kind counts, since the text may have more.
+    fn read(line: &'a str) -> Option<Self> {
+        line.match_indices(": ").find_map(|(at, separator)| {
+            let (place, kind) = line[..at].rsplit_once(' ')?;
+            let is_error = kind.eq_ignore_ascii_case("error");
+            (is_error || kind.eq_ignore_ascii_case("warning")).then_some(Printed {
+                place,
+                is_error,
+                text: &line[at + separator.len()..],
+            })
+        })
+    }
+
+    fn locate(self, source: &AssemblySource) -> Message {
+        let number = (self.place.split_once("asm.s:")).and_then(|(_, rest)| rest.split(':').next());
+        let origin = number.and_then(|number| source.line(number.parse().ok()?));
+        let instruction = origin.map(|(line, _)| format!("; the line is `{line}`"));
+        Message {
+            is_error: self.is_error,
+            text: format!("in 'asm': {}{}", self.text, instruction.unwrap_or_default()),
+            location: origin.map_or(source.first_location(), |(_, location)| location),
+        }
+    }
 }

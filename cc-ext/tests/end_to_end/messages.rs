@@ -161,6 +161,21 @@ fn the_assemblers_messages_find_their_lines_in_preprocessed_text() {
     );
 }
 
+/// gcc gives these three, in this order.
+#[test]
+fn the_assemblers_messages_come_once_and_in_order() {
+    let source = r#"asm(".error \"no warning: one\"");
+        asm(".warning \"no Error: two\"");
+        asm(".error \"three\"");"#;
+    let script = "cc-ext -c a.c 2>&1 | grep ^a.c | sed 's/:[0-9]*: / /; s/;.*//'";
+    assert_eq!(
+        Project::new(&[("a.c", source)]).run(script),
+        "a.c:1 error: in 'asm': no warning: one\n\
+         a.c:2 warning: in 'asm': no Error: two\n\
+         a.c:3 error: in 'asm': three\n"
+    );
+}
+
 #[test]
 fn a_system_headers_prototypes_count_even_if_nothing_calls_them() {
     let project = Project::new(&[
