@@ -159,8 +159,7 @@ impl Unit<'_> {
 
     fn preprocessed(&mut self, goal: Goal) -> Option<Vec<u8>> {
         let arena = Bump::new();
-        let mut unit = self.preprocess(&arena);
-        unit.mark_fortified(&self.diagnostics.sources);
+        let unit = self.preprocess(&arena);
         let text = match goal {
             Goal::Tokens { has_markers } => {
                 print::tokens(&unit, &self.diagnostics.sources, has_markers)
@@ -174,8 +173,7 @@ impl Unit<'_> {
 
     fn parsed(&mut self) -> Option<syntax::Syntax> {
         let arena = Bump::new();
-        let mut unit = self.preprocess(&arena);
-        unit.mark_fortified(&self.diagnostics.sources);
+        let unit = self.preprocess(&arena);
         self.dependencies = unit.dependencies;
         syntax::parse(
             self.unless_failed(unit.tokens)?,
@@ -187,7 +185,8 @@ impl Unit<'_> {
 
     fn in_plain_c(&mut self) -> Option<Vec<u8>> {
         let arena = Bump::new();
-        let unit = self.preprocess(&arena);
+        let mut unit = self.preprocess(&arena);
+        unit.leave_fortifying_to_headers();
         let syntax = syntax::parse(
             self.unless_failed(unit.tokens.clone())?,
             Declarations::All,

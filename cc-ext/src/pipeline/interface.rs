@@ -48,8 +48,7 @@ pub(crate) fn to_interface(request: &Request, options: &Options) -> Result<Inter
 impl Unit<'_> {
     fn interface(&mut self, request: &Request) -> Option<Interface> {
         let arena = Bump::new();
-        let mut source = self.preprocess(&arena);
-        source.mark_fortified(&self.diagnostics.sources);
+        let source = self.preprocess(&arena);
         self.unless_failed(())?;
         let text = match request.keeps_text {
             true => print::tokens(&source, &self.diagnostics.sources, true),

@@ -11,7 +11,6 @@ use mclosure_jit::Level;
 use super::lexer::Lexer;
 use super::token::{Kind, Token};
 use super::{Fatal, Preprocessed, Preprocessor};
-use crate::diagnostics::SourceMap;
 
 /// The pragma for each level.
 const PRAGMAS: [&str; 4] = [
@@ -59,16 +58,15 @@ impl<'a> Preprocessor<'a, '_> {
         }
         Ok(())
     }
-}
 
-impl Preprocessed<'_> {
     /// Puts in the pragmas, if checks are wanted.
-    pub fn mark_fortified(&mut self, sources: &SourceMap) {
+    pub(super) fn mark_fortified(&mut self) {
         let Some(Fortification { level, directory }) = self.fortification.take() else {
             return;
         };
+        let sources = &self.diagnostics.sources;
         let (mut wanted, mut marked) = (0, 0);
-        for token in std::mem::take(&mut self.tokens) {
+        for token in std::mem::take(&mut self.output) {
             if matches!(token.kind, Kind::EnterFile | Kind::ResumeFile) {
                 let file = sources
                     .location(token.position)
@@ -78,9 +76,16 @@ impl Preprocessed<'_> {
                 wanted = if is_library { level } else { 0 };
             } else if wanted != marked {
                 marked = wanted;
-                (self.tokens).push(token.replaced(Kind::Pragma, PRAGMAS[marked]));
+                (self.output).push(token.replaced(Kind::Pragma, PRAGMAS[marked]));
             }
-            self.tokens.push(token);
+            self.output.push(token);
         }
+    }
+}
+
+impl Preprocessed<'_> {
+    /// Takes the pragmas out, for text that goes to another compiler.
+    pub fn leave_fortifying_to_headers(&mut self) {
+        (self.tokens).retain(|token| token.kind != Kind::Pragma || !PRAGMAS.contains(&token.text));
     }
 }

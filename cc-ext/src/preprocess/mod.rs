@@ -44,7 +44,6 @@ pub(crate) struct Preprocessed<'a> {
     pub dependencies: Vec<Dependency>,
     macros: FxHashMap<&'a str, Rc<Macro<'a>>>,
     undefined: FxHashMap<&'a str, Rc<Macro<'a>>>,
-    fortification: Option<Fortification>,
 }
 
 impl Preprocessed<'_> {
@@ -164,12 +163,12 @@ pub(crate) fn preprocess<'a>(
     if let Err(Fatal) = preprocessor.unit(input) {
         preprocessor.output.clear();
     }
+    preprocessor.mark_fortified();
     Preprocessed {
         tokens: preprocessor.output,
         dependencies: preprocessor.headers.dependencies,
         macros: preprocessor.macros,
         undefined: preprocessor.undefined,
-        fortification: preprocessor.fortification,
     }
 }
 

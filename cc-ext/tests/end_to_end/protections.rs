@@ -122,6 +122,11 @@ fn fortification_leaves_alone_what_is_not_the_librarys() {
     let cc = "cc-ext -O2 -D_FORTIFY_SOURCE=2";
     let script = project.run(&format!("{cc} -E -P -x c a.lds"));
     assert_eq!(script, "size = 0x7fffffff;\n");
+    assert!(
+        !project
+            .run(&format!("{cc} --emit=c a.c"))
+            .contains("#pragma")
+    );
     assert_eq!(project.run(&format!("{cc} -c a.c; nm -uj a.o")), "poll\n");
 }
 
