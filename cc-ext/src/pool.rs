@@ -70,12 +70,7 @@ impl Pool {
             let next = unsafe { block.cast::<*mut u8>().read() };
             self.free[index].set(next);
             // A list that a collection has filled is long, and cold.
-            #[cfg(target_arch = "x86_64")]
-            // SAFETY: a prefetch reads nothing.
-            unsafe {
-                use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
-                _mm_prefetch::<_MM_HINT_T0>(next.cast());
-            }
+            mclosure_gc::prefetch(next.addr());
             return block;
         }
         let (block, left) = self.rest.get();

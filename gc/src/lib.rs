@@ -52,8 +52,8 @@
 //!
 //! What this documentation shows is stable, and so are the names in `<mclosure/gc.h>` that do not
 //! end in `_`. Items marked `#[doc(hidden)]` are there only for `cc-ext` and `mscheme`, and may
-//! change in any release: the module `c`, the table of flags, interning, serial numbers, and the
-//! counts of frames and captures.
+//! change in any release: the module `c`, the table of flags, interning, serial numbers, `prefetch`,
+//! and the counts of frames and captures.
 
 #![warn(missing_docs)]
 
@@ -78,3 +78,5 @@ pub use lab::stats::Stats;
 pub use lab::view;
 pub use model::{MIN_OBJECT, ObjectModel, Visitor, WORD, Word};
 pub use options::{Flag, Options};
+#[doc(hidden)]
+pub use system::prefetch;

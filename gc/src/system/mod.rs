@@ -20,7 +20,7 @@ pub(crate) fn is_main_thread() -> bool {
 
 /// Starts to fetch the memory at any address into the cache.
 #[inline(always)]
-pub(crate) fn prefetch(address: usize) {
+pub fn prefetch(address: usize) {
     // SAFETY: a prefetch has no effect but on speed.
     unsafe {
         #[cfg(target_arch = "x86_64")]

@@ -21,6 +21,14 @@ impl Predecessor {
     }
 }
 
+impl Function {
+    /// The blocks that control can reach, each after its dominators.
+    #[doc(hidden)]
+    pub fn reachable_blocks(&self) -> Vec<Block> {
+        Cfg::new(self).order
+    }
+}
+
 /// The control-flow graph.
 pub(crate) struct Cfg {
     order: Vec<Block>,

@@ -8,7 +8,7 @@
 mod extent;
 
 use mclosure_jit::ir::{self, Builder, Definition, Module, Op, SymbolId, Value};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use super::Lowerer;
 use super::fortify::Checks;
@@ -189,11 +189,7 @@ impl Complaint {
 impl Editor<'_> {
     fn run(&mut self, visit: &mut impl FnMut(&mut Self, Step) -> bool) {
         // A block that is not reached may still list nodes that have moved to another.
-        let mut pending = vec![self.ir.function.entry()];
-        let mut seen = FxHashSet::default();
-        while let Some(block) = pending.pop() {
-            let edges = self.ir.function.blocks[block].terminator.edges().iter();
-            pending.extend(edges.map(|it| it.target).filter(|&it| seen.insert(it)));
+        for block in self.ir.function.reachable_blocks() {
             self.ir.block = block;
             for value in std::mem::take(&mut self.ir.function.blocks[block].body) {
                 self.ir.location = self.ir.function.nodes[value].location;
