@@ -22,6 +22,10 @@ fn listed<'e, 'a: 'e>(
 /// The tag under which an enumeration without one is listed. Nothing looks it up.
 pub(super) const NO_TAG: &str = "";
 
+/// Each nested function lists what its siblings declare, so the lists of a unit grow as their square.
+/// This bounds their total length.
+const MOST_SURROUNDINGS: usize = 50_000;
+
 impl Checker<'_> {
     /// What the innermost scope has declared so far.
     pub fn declared_here(&self) -> Vec<Declared> {
@@ -40,16 +44,19 @@ impl Checker<'_> {
     }
 
     /// The head of the function whose parameters have just come into scope.
-    pub fn head(&self, parameters: Vec<LocalId>, statements: usize) -> Head {
+    pub fn head(&mut self, parameters: Vec<LocalId>, statements: usize) -> Head {
         if !self.options.debug_info {
             return Head::default();
         }
         let tags = self.tags.surrounding().iter();
         let names = self.names.surrounding().iter();
-        let surroundings = listed(
-            names.filter(|entry| self.names.is_visible(entry)),
-            tags.filter(|entry| entry.name == NO_TAG || self.tags.is_visible(entry)),
-        );
+        self.surroundings += names.len() + tags.len();
+        let surroundings = (self.surroundings <= MOST_SURROUNDINGS).then(|| {
+            listed(
+                names.filter(|entry| self.names.is_visible(entry)),
+                tags.filter(|entry| entry.name == NO_TAG || self.tags.is_visible(entry)),
+            )
+        });
         Head {
             parameters,
             statements,

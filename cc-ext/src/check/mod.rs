@@ -124,6 +124,8 @@ struct Checker<'a> {
 
     /// How many times a name has been sought for "did you mean".
     suggestions: usize,
+    /// How many declarations the nested functions so far have had around them.
+    surroundings: usize,
     /// How many stores range designators have added.
     repeated_stores: u64,
 
@@ -186,6 +188,7 @@ impl<'a> Checker<'a> {
             defined_records: FxHashMap::default(),
             constancy: Constancy::Free,
             suggestions: 0,
+            surroundings: 0,
             repeated_stores: 0,
             vectors: Vec::new(),
             frame: Frame::default(),

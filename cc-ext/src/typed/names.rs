@@ -20,6 +20,6 @@ pub(crate) struct Head {
     pub parameters: Vec<LocalId>,
     /// How many statements at the start of the body only prepare them.
     pub statements: usize,
-    /// What a nested function sees of the functions around it.
-    pub surroundings: Vec<Declared>,
+    /// What a nested function sees of the functions around it, unless there was too much to list.
+    pub surroundings: Option<Vec<Declared>>,
 }

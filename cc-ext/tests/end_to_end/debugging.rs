@@ -105,6 +105,32 @@ int main(void) {
 }
 
 #[test]
+fn many_siblings_cost_no_more_each_and_see_what_they_use() {
+    let source = |count: usize| {
+        let sibling = |n| format!("int v{n} = {n}; int f{n}(void) {{ return v{n}; }}\n");
+        let siblings: String = (1..=count).map(sibling).collect();
+        format!(
+            "int main(void) {{\n{siblings}return f{count}(); }}
+// gdb: tbreak f{count}
+// gdb: continue
+// gdb: print v{count}"
+        )
+    };
+    let size = |count| -> usize {
+        let project = Project::new(&[("a.c", &source(count))]);
+        let printed = project.run("cc-ext -g -c a.c; wc -c <a.o");
+        printed.trim().parse().unwrap()
+    };
+    assert!(size(500) < 2 * size(250));
+    let host = Tools {
+        target: Target::HOST,
+        cc: "cc-ext".into(),
+        run: String::new(),
+    };
+    expect(&host, &source(250), "", &["$1 = 250"]);
+}
+
+#[test]
 fn each_thread_has_its_own_variables() {
     let source = "#include <pthread.h>
 _Thread_local int padding = 1, exported = 2;

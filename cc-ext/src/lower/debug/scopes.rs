@@ -107,7 +107,9 @@ impl<'u> Lowerer<'u, '_> {
         let mut declared = source.body.declared.clone();
         declared.retain(|it| !matches!(it, Declared::Local(id) if is_parameter.contains(id)));
         let own: FxHashSet<_> = declared.iter().filter_map(|&it| self.name_of(it)).collect();
-        declared.extend(source.head.surroundings.iter().filter(|&&outer| {
+        let surroundings = source.head.surroundings.clone();
+        let surroundings = surroundings.unwrap_or_else(|| self.outer_variables_used());
+        declared.extend(surroundings.into_iter().filter(|&outer| {
             let is_hidden = self.name_of(outer).is_some_and(|name| own.contains(name));
             !is_hidden && self.is_worth_listing(outer, describer)
         }));
@@ -135,6 +137,21 @@ impl<'u> Lowerer<'u, '_> {
             variables,
             types: Vec::new(),
         }
+    }
+
+    fn outer_variables_used(&self) -> Vec<Declared> {
+        let (mut used, mut seen) = (Vec::new(), FxHashSet::default());
+        self.unit[self.id].body.walk(&mut |node| {
+            if let Node::Expr(expr) = node
+                && let ExprKind::Local(id) = expr.kind
+                && self.unit[id].owner != self.id
+                && self.unit[id].name.is_some()
+                && seen.insert(id)
+            {
+                used.push(Declared::Local(id));
+            }
+        });
+        used
     }
 
     fn name_of(&self, declared: Declared) -> Option<&'u str> {
