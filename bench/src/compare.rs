@@ -1,5 +1,6 @@
 //! The main comparison: each program in each Scheme, in turns, with its answer checked.
 
+use crate::process::in_turns;
 use crate::program::{Program, programs};
 use crate::scheme::{IDLE_ROUNDS, Scheme};
 use crate::table::{Table, cell};
@@ -11,14 +12,8 @@ const MEAN: &str = "geometric mean";
 
 /// Each Scheme's least CPU time on `program`, or why it has none.
 fn measure(program: &Program, schemes: &[Scheme], rounds: usize) -> Vec<Result<f64>> {
-    let mut times: Vec<Result<f64>> = schemes.iter().map(|_| Ok(f64::INFINITY)).collect();
-    for _ in 0..rounds {
-        for (scheme, time) in schemes.iter().zip(&mut times) {
-            let Ok(best) = *time else { continue };
-            *time = program.run_in(scheme).map(|run| best.min(run.cpu_seconds));
-        }
-    }
-    times
+    let all = in_turns(schemes, rounds, |scheme| program.run_in(scheme));
+    Vec::from_iter(all.into_iter().map(|runs| Ok(runs?.fastest().cpu_seconds)))
 }
 
 pub fn geometric_mean(values: impl Iterator<Item = f64>) -> Option<f64> {

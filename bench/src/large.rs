@@ -1,7 +1,7 @@
 //! Large programs beside Chez: with Chez's compile time left out, and as a user runs them.
 
 use crate::compare::{RESOLUTION, geometric_mean};
-use crate::process::Finished;
+use crate::process::{Finished, in_turns};
 use crate::program::{Program, programs};
 use crate::scheme::{IDLE_ROUNDS, Scheme};
 use crate::table::{Table, cell};
@@ -21,18 +21,11 @@ const DECIMALS: [usize; 7] = [3, 3, 3, 2, 2, 0, 0];
 
 /// Each Scheme's fastest run.
 fn measure(program: &Program, schemes: &[Scheme; 3], rounds: usize) -> Result<Vec<Finished>> {
-    let mut best: Vec<Finished> = Vec::new();
-    for (index, scheme) in schemes.iter().enumerate().cycle().take(3 * rounds) {
-        let run = program
-            .run_in(scheme)
-            .map_err(|error| format!("{} in {}: {error}", program.name, scheme.name))?;
-        match best.get_mut(index) {
-            Some(earlier) if run.cpu_seconds < earlier.cpu_seconds => *earlier = run,
-            Some(_) => {}
-            None => best.push(run),
-        }
-    }
-    Ok(best)
+    let all = in_turns(schemes, rounds, |scheme| {
+        let run = program.run_in(scheme);
+        run.map_err(|error| format!("{} in {}: {error}", program.name, scheme.name).into())
+    });
+    all.into_iter().map(|runs| Ok(runs?.fastest())).collect()
 }
 
 pub fn compare(settings: &Settings, names: &[String]) -> Result<()> {

@@ -38,23 +38,15 @@ pub fn compare(settings: &Settings) -> Result<()> {
     ];
     let table = Table::new(0, headings.map(String::from));
     for (name, live) in WORKLOADS {
-        // The two take turns, so that a change in the machine's load falls on both.
-        let mut runs: [Vec<Finished>; 2] = Default::default();
-        for _ in 0..settings.rounds {
-            for (program, runs) in programs.iter().zip(&mut runs) {
-                let mut command = Command::new(program);
-                let flags = format!("--gc-stats {}", settings.flags.join(" "));
-                command
-                    .args([name, &live.to_string()])
-                    .env("MCLOSURE_GC", flags);
-                runs.push(process::run(&mut command)?);
-            }
-        }
-        let pause = runs[0].iter().filter_map(longest_pause).reduce(f64::min);
-        let [ours, theirs] = runs.map(|runs| {
-            let fastest = runs.into_iter().reduce(process::faster);
-            fastest.expect("there is at least one round")
+        let mut runs = process::in_turns(&programs, settings.rounds, |program| {
+            let mut command = Command::new(program);
+            let flags = format!("--gc-stats {}", settings.flags.join(" "));
+            command.args([name, &live.to_string()]);
+            process::run(command.env("MCLOSURE_GC", flags))
         });
+        let (ours, theirs) = (runs.remove(0)?, runs.remove(0)?);
+        let pause = ours.0.iter().filter_map(longest_pause).reduce(f64::min);
+        let (ours, theirs) = (ours.fastest(), theirs.fastest());
         if ours.stdout != theirs.stdout {
             return Err(format!("{name}: the two checksums differ").into());
         }

@@ -31,13 +31,42 @@ pub fn run_within(command: &mut Command, cpu_seconds: u32) -> Result<Finished> {
     Ok(finished)
 }
 
-/// The run that takes the least CPU time.
-pub fn fastest(rounds: usize, mut run: impl FnMut() -> Result<Finished>) -> Result<Finished> {
-    (1..rounds).try_fold(run()?, |best, _| Ok(faster(best, run()?)))
+/// The runs of one program, of which there is at least one.
+pub struct Runs(pub Vec<Finished>);
+
+impl Runs {
+    /// The run that took the least CPU time.
+    pub fn fastest(self) -> Finished {
+        let runs = self.0.into_iter();
+        let fastest = runs.min_by(|a, b| a.cpu_seconds.total_cmp(&b.cpu_seconds));
+        fastest.expect("there is at least one round")
+    }
 }
 
-pub fn faster(one: Finished, other: Finished) -> Finished {
-    std::cmp::min_by(one, other, |a, b| a.cpu_seconds.total_cmp(&b.cpu_seconds))
+pub fn fastest(rounds: usize, mut run: impl FnMut() -> Result<Finished>) -> Result<Finished> {
+    let runs = (0..rounds).map(|_| run()).collect::<Result<_>>()?;
+    Ok(Runs(runs).fastest())
+}
+
+/// Runs the contenders in turns, so that a change in the machine's load falls on them all. Gives
+/// each one's runs, or the failure after which it was left out.
+pub fn in_turns<T>(
+    contenders: impl IntoIterator<Item = T>,
+    rounds: usize,
+    mut run: impl FnMut(&mut T) -> Result<Finished>,
+) -> Vec<Result<Runs>> {
+    let mut contenders = Vec::from_iter(contenders);
+    let mut all: Vec<_> = contenders.iter().map(|_| Ok(Runs(Vec::new()))).collect();
+    for _ in 0..rounds {
+        for (contender, outcome) in contenders.iter_mut().zip(&mut all) {
+            if let Ok(Runs(runs)) = outcome
+                && let Err(error) = run(contender).map(|run| runs.push(run))
+            {
+                *outcome = Err(error);
+            }
+        }
+    }
+    all
 }
 
 /// A time that the run reported as `--gc-stats` does, in microseconds after `label`.

@@ -13,6 +13,7 @@ use self::build::Builder;
 use self::columns::{CC_EXT, COLUMNS, Column};
 use self::programs::{Invocation, Program, QUEENS};
 use self::report::Row;
+use crate::process::in_turns;
 use crate::table::{Table, cell};
 use crate::workspace::{installed, scratch};
 use crate::{Result, Settings};
@@ -58,18 +59,16 @@ fn measure(
     let mut jobs = Vec::new();
     for &column in columns {
         match builder.job(program, column) {
-            Some(Ok(job)) => jobs.push((column, job, f64::INFINITY)),
+            Some(Ok(job)) => jobs.push((column, job)),
             Some(Err(error)) => fail(column, error),
             None => {}
         }
     }
-    for _ in 0..rounds {
-        jobs.retain_mut(|(column, job, best)| {
-            let run = job.run().map_err(|error| fail(column, error));
-            run.map(|run| *best = best.min(run.cpu_seconds)).is_ok()
-        });
-    }
-    let times = jobs.into_iter().map(|(column, _, best)| (column, best));
+    let all = in_turns(&mut jobs, rounds, |(_, job)| job.run());
+    let times = jobs.iter().zip(all).filter_map(|(&(column, _), runs)| {
+        let runs = runs.map_err(|error| fail(column, error)).ok()?;
+        Some((column, runs.fastest().cpu_seconds))
+    });
     Row {
         program: program.name,
         times: times.collect(),
