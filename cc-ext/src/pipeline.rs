@@ -36,6 +36,15 @@ pub(crate) enum Goal {
     Elf,
 }
 
+impl Goal {
+    pub fn only_preprocesses(self) -> bool {
+        matches!(
+            self,
+            Goal::Tokens { .. } | Goal::Definitions | Goal::Dependencies
+        )
+    }
+}
+
 /// What a unit without errors gave.
 pub(crate) struct Translated<T> {
     pub product: T,
@@ -62,6 +71,11 @@ pub(crate) fn to_bytes(
             .map(|object| object.listing().into_bytes()),
         Goal::Elf => unit.compiled(false).map(|object| object.to_elf()),
     })
+}
+
+/// Translates `input` into code that is to be linked.
+pub(crate) fn to_object(input: &Input, options: &Options) -> Result<Translated<Object>, Error> {
+    translate(input, options, |unit| unit.compiled(false))
 }
 
 /// Translates `input` into code that is to be loaded into this process.
@@ -145,8 +159,7 @@ impl Unit<'_> {
 
     fn preprocessed(&mut self, goal: Goal) -> Option<Vec<u8>> {
         let arena = Bump::new();
-        let mut unit = self.preprocess(&arena);
-        unit.mark_fortified(&self.diagnostics.sources);
+        let unit = self.preprocess(&arena);
         let text = match goal {
             Goal::Tokens { has_markers } => {
                 print::tokens(&unit, &self.diagnostics.sources, has_markers)
@@ -160,8 +173,7 @@ impl Unit<'_> {
 
     fn parsed(&mut self) -> Option<syntax::Syntax> {
         let arena = Bump::new();
-        let mut unit = self.preprocess(&arena);
-        unit.mark_fortified(&self.diagnostics.sources);
+        let unit = self.preprocess(&arena);
         self.dependencies = unit.dependencies;
         syntax::parse(
             self.unless_failed(unit.tokens)?,
@@ -173,7 +185,8 @@ impl Unit<'_> {
 
     fn in_plain_c(&mut self) -> Option<Vec<u8>> {
         let arena = Bump::new();
-        let unit = self.preprocess(&arena);
+        let mut unit = self.preprocess(&arena);
+        unit.leave_fortifying_to_headers();
         let syntax = syntax::parse(
             self.unless_failed(unit.tokens.clone())?,
             Declarations::All,
