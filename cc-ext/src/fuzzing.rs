@@ -21,7 +21,7 @@ pub fn fuzz_syntax(text: &[u8]) {
 pub fn fuzz_checker(text: &[u8]) {
     let (input, mut options) = unit(text);
     options.optimise.verify = true;
-    for group in ["all", "extra", "unscanned-root"] {
+    for group in ["all", "extra"] {
         options.warnings.is_on.insert(group.into(), true);
     }
     if text.len() & 4 != 0 {

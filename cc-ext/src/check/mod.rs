@@ -58,11 +58,8 @@ pub(crate) fn check(
 
 /// Does what needs the finished tree.
 fn analyse(mut unit: Unit, diagnostics: &mut Diagnostics) -> Option<Unit> {
-    if diagnostics
-        .warnings
-        .requested()
-        .any(|it| it == "unscanned-root")
-    {
+    let is_wanted = |name| matches!(name, "unscanned-root" | "all");
+    if unit.types.has_gc_ref() && diagnostics.warnings.requested().any(is_wanted) {
         roots::report_unscanned_roots(&unit, diagnostics);
     }
     roots::narrate_walks(&mut unit, &diagnostics.sources);

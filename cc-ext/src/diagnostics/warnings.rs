@@ -16,7 +16,7 @@ pub(crate) enum Severity {
 const GROUPS: [(&str, &str); 6] = [
     (
         "all",
-        "address format parentheses pointer-sign return-type sizeof-pointer-memaccess switch uninitialized unused",
+        "address format parentheses pointer-sign return-type sizeof-pointer-memaccess switch uninitialized unscanned-root unused",
     ),
     ("extra", "unused-parameter"),
     ("format", "format-extra-args"),

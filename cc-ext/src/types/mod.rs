@@ -388,6 +388,11 @@ impl Types {
         self.entries[ty.index as usize].alias.as_deref()
     }
 
+    pub fn has_gc_ref(&self) -> bool {
+        let mut aliases = self.entries.iter().filter_map(|it| it.alias.as_deref());
+        aliases.any(|alias| alias.gc_ref)
+    }
+
     /// Adds qualifiers to a type, or to the elements of an array (C11 6.7.3p9).
     pub fn qualified(&mut self, ty: Type, qualifiers: Qualifiers) -> Type {
         match self.kind(ty) {

@@ -285,10 +285,19 @@ fn an_overwritten_header_is_caught() {
 
 #[test]
 fn the_compiler_sees_the_missed_root_too() {
-    let errors = run("-Wunscanned-root", "tests/collector/missed-root.c", "").errors;
+    let errors = run("-Wall", "tests/collector/missed-root.c", "").errors;
     assert!(
         errors.contains("second") && errors.contains("[-Wunscanned-root]"),
         "{errors}"
+    );
+}
+
+#[test]
+fn the_header_is_c99() {
+    let program = "examples/flatten.c";
+    assert_prints(
+        run("-std=c99 -include stdio.h", program, ""),
+        &expected("flatten"),
     );
 }
 

@@ -191,8 +191,13 @@ int64_t gc_stat(const char *name);
 /* ---- The rest is implementation. Names that end in _ may change, so link
    with the library of the same release. ---- */
 
-/* Zero, or an error at compile time. */
+/* Zero, or an error at compile time. Under -std=c99, glibc makes _Static_assert
+   a macro that cannot stand in a struct. */
+#if __STDC_VERSION__ >= 201112L
 #define GC_CHECK_(holds, why) (0 * sizeof(struct { _Static_assert(holds, why); char c_; }))
+#else
+#define GC_CHECK_(holds, why) (0 * sizeof(struct { int gc_layout_is_valid : (holds) ? 1 : -1; }))
+#endif
 
 /* A reference is a pointer or an integer, so never floating, nor made of smaller parts. */
 #define GC_MAY_REFER_(member)                                                   \
