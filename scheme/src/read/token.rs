@@ -418,7 +418,7 @@ impl<'a> Lexer<'a> {
                 None => return Ok(self.bad("this |symbol| is never closed")),
                 Some(c) if c == quote => return Ok(token),
                 Some('\\') => self.escape(place)?,
-                Some('\r') => {
+                Some('\r') if quote == '"' => {
                     self.take_if(|c| c == '\n')?;
                     self.push('\n')?;
                 }

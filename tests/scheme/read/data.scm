@@ -31,3 +31,4 @@
     "#u8(256)" "#u8(a)" "#1#" "#1=#1#" "#1" "#" "#q" "#tru" "#!nonesuch" "1/0" "#xg"))
 (let loop ((texts bad))
   (cond ((null? texts) 'all-fail) ((fails? (car texts)) (loop (cdr texts))) (else (car texts))))
+(map char->integer (string->list (symbol->string (read (open-input-string "|\r|")))))
