@@ -110,6 +110,17 @@
         ((vector? sequence) (%sort! less? (%copy-range 'sort less? sequence '())))
         (else (%sort-list 'sort less? sequence))))
 
+;; Like sort, but it changes the sequence, which it returns.
+(define (sort! sequence less?)
+  (cond ((and (procedure? sequence) (not (procedure? less?))) (sort! less? sequence))
+        ((vector? sequence)
+         (vector-copy! sequence 0 (%sort! less? (%copy-range 'sort! less? sequence '())))
+         sequence)
+        (else (pair-for-each (lambda (pair sorted) (set-car! pair (car sorted)))
+                             sequence
+                             (%sort-list 'sort! less? sequence))
+              sequence)))
+
 ;; Whether no element of a list is less than the one before.
 (define (list-sorted? less? list)
   (%check-procedure 'list-sorted? less?)

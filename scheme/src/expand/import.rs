@@ -139,8 +139,8 @@ impl Expander<'_> {
         if namespace.in_preamble && name.is_language() {
             namespace.view = View::Declarations;
         }
-        namespace.standards.0 |= name.is_language() && name.is_r6rs();
-        namespace.standards.1 |= name.is_r7rs();
+        namespace.standards.0 |= name.is_language() && name.is_r6rs() || name.is_chez();
+        namespace.standards.1 |= name.is_language() && !name.is_r6rs();
         Ok((library.exports.to_vec(), library.lease))
     }
 }

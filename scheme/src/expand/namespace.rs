@@ -84,7 +84,7 @@ pub(super) struct Namespace {
     macros_defined: usize,
     /// Whether an `import` of the standard language would still narrow the view.
     pub(super) in_preamble: bool,
-    /// Whether it has imported the language of R6RS, and a library of R7RS or `(mscheme)`.
+    /// Whether it has imported the language of R6RS, and that of R7RS.
     pub(super) standards: (bool, bool),
     /// What has been defined or imported.
     pub(super) bindings: FxHashMap<Identifier, Binding>,
@@ -159,7 +159,9 @@ impl Namespace {
         let is_visible = match self.view {
             View::Internal => true,
             View::Public if is_defined_later() => false,
-            View::Public => !name.spelling().starts_with('%'),
+            View::Public => {
+                !name.spelling().starts_with('%') || item.keyword() == Some(Keyword::Program)
+            }
             View::Declarations => matches!(
                 item.keyword(),
                 Some(

@@ -114,7 +114,8 @@ impl Expander<'_> {
     fn comma<'a>(&mut self, items: &'a [Syntax]) -> Option<(Keyword, &'a [Syntax])> {
         let (head, operands) = items.split_first()?;
         let keywords = [Keyword::Unquote, Keyword::UnquoteSplicing].into_iter();
-        let is_allowed = operands.len() == 1 || self.namespace().is_r6rs();
+        // Outside R6RS, `(unquote)` may be the head of a clause of `case`.
+        let is_allowed = !operands.is_empty() || self.namespace().is_r6rs();
         let mut keywords = keywords.filter(|_| is_allowed);
         Some((
             keywords.find(|&keyword| self.is_keyword(head, keyword))?,

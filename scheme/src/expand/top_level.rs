@@ -9,6 +9,7 @@ use std::rc::Rc;
 use super::body::Scanned;
 use super::datum::{Aliases, to_syntax};
 use super::expression::sequence;
+use super::identifier::Identifier;
 use super::keyword::{Keyword, Use};
 use super::limits::COMPILED_FORM;
 use super::look_ahead::starts_with;
@@ -48,7 +49,8 @@ pub(crate) fn compile_form(vm: &mut Machine, code: &Located, namespace: Namespac
 }
 
 /// The next form of a script. All that follows the imports of an R6RS program is one form, since
-/// its definitions see one another as those of a body do.
+/// its definitions see one another as those of a body do. It ends with a `load`, which may define
+/// macros for the rest.
 pub(crate) fn next_form(vm: &mut Machine, source: &mut SourceText) -> Result<Option<Located>> {
     let program = &vm.expander().namespaces[NamespaceId::PROGRAM];
     let is_whole = program.in_preamble && program.is_r6rs();
@@ -58,8 +60,13 @@ pub(crate) fn next_form(vm: &mut Machine, source: &mut SourceText) -> Result<Opt
     if !is_whole || starts_with(whole.datum, &["import", "library", "define-library"]) {
         return Ok(Some(whole));
     }
+    let load = Identifier::named(vm, "load");
+    let program = &vm.expander().namespaces[NamespaceId::PROGRAM];
+    let can_load = program.lookup(&load, false).is_some();
     let mut forms = vec![(whole.datum, whole.position)];
-    while let Some(code) = source.read(&mut vm.heap)? {
+    while !(can_load && starts_with(forms[forms.len() - 1].0, &["load"]))
+        && let Some(code) = source.read(&mut vm.heap)?
+    {
         forms.push((code.datum, code.position));
         whole.places.extend(code.places);
         whole.may_share |= code.may_share;

@@ -15,7 +15,7 @@ primitives! {
     /// A list of the script's name and its arguments.
     "command-line"() [allocates] => command_line;
     /// The value of an environment variable, or #f.
-    "get-environment-variable"(name: String) [fails, allocates] => environment_variable;
+    "get-environment-variable" | "getenv"(name: String) [fails, allocates] => environment_variable;
     /// An association list of the environment variables.
     "get-environment-variables"() [allocates] => environment_variables;
     /// The seconds since 1970 began, in POSIX time.

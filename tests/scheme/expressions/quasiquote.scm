@@ -14,3 +14,4 @@
 (equal? `(1 ```,,@,,@(list (+ 1 2)) 4) '(1 ```,,@,3 4))
 (let ((list 1) (cons 2) (append 3)) `(,list ,@'(0) ,cons . ,append))
 (let ((unquote 1)) (length `(,a)))
+`((unquote (+ 1 1) 3) (unquote-splicing '(4) '(5)))

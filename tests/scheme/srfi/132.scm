@@ -7,6 +7,7 @@
        ((1 2 3) (2.5 1.5) (1/2 1.0 2) ()))
 (check (list (list-sort string<? '("b" "ab" "")) (list-stable-sort > '(0.0 -0.0 1.0))) (("" "ab" "b") (1.0 0.0 -0.0)))
 (check (list (sort '(2 1) <) (sort < '(2 1)) (sort '#(2 1) <)) ((1 2) (1 2) #(1 2)))
+(check (let ((l (list 2 3 1)) (v (vector 2 1))) (sort! l <) (sort! < v) (list l v)) ((1 2 3) #(1 2)))
 (check (vector-sort < '#(9 3 2 1) 1 3) #(2 3))
 (check (let ((v (vector 9 3 2 1))) (vector-sort! < v 1) v) #(9 1 2 3))
 (check-error (vector-sort < '#(1) 2) "vector-sort: expected a range")

@@ -53,7 +53,7 @@
    ((endless endless ...) zip)
    ((list) concatenate concatenate! alist-copy)
    ((list procedure) delete-duplicates delete-duplicates!)
-   ((sequence procedure) sort)
+   ((sequence procedure) sort sort!)
    ((list procedure hasher any ...) alist->hash-table)
    ((any) append append! nconc)
    ((list any) append append! nconc)

@@ -158,8 +158,8 @@ impl Name {
         )
     }
 
-    pub(in crate::expand) fn is_r7rs(&self) -> bool {
-        self.parts[0] == "scheme" || self.parts == ["mscheme"]
+    pub(in crate::expand) fn is_chez(&self) -> bool {
+        self.parts == ["chezscheme"]
     }
 
     pub(in crate::expand) fn is_r6rs(&self) -> bool {

@@ -26,7 +26,7 @@ primitives! {
     /// n with every bit inverted.
     "bitwise-not" | "lognot"(n: ExactInteger) [fails, allocates, native(BitNot)] => not;
     /// n shifted left by k bits, or right if k is negative.
-    "arithmetic-shift" | "%rnrs:bitwise-arithmetic-shift"(n: ExactInteger, k: ExactInteger) [fails, allocates, native(Shift)]
+    "arithmetic-shift" | "ash" | "%rnrs:bitwise-arithmetic-shift"(n: ExactInteger, k: ExactInteger) [fails, allocates, native(Shift)]
         => |heap, a| shift(heap, a[0], distance(a[1])?);
     /// n shifted left by k bits.
     "logshl" | "%rnrs:bitwise-arithmetic-shift-left"(n: ExactInteger, k: ExactInteger) [fails, allocates, inline(Rule::Plain(Op::ShiftLeft))]

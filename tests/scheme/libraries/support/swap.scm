@@ -1,0 +1,1 @@
+(define-syntax swapped (syntax-rules () ((_ a b) (b a))))
