@@ -12,6 +12,12 @@
   (syntax-rules ()
     ((_ who value) (unless (list? value) (%wrong who "a list" value)))))
 
+;; One of the two may be circular.
+(define-syntax %check-two-lists
+  (syntax-rules ()
+    ((_ who list1 list2)
+     (unless (and (list? list1) (list? list2)) (%shortest-length who (list list1 list2))))))
+
 (define (%check-each who valid? what values)
   (when (pair? values)
     (unless (valid? (car values)) (%wrong who what (car values)))

@@ -40,6 +40,23 @@
                  (let ((result (apply f (%cars lists))))
                    (if (eq? (not result) stop) (next (%cdrs lists)) result)))))))
 
+;; Whether both are lists, and have one length.
+(define (in-step? list1 list2)
+  (and (list? list1)
+       (let next ((rest1 list1) (rest2 list2))
+         (if (pair? rest1) (and (pair? rest2) (next (cdr rest1) (cdr rest2))) (null? rest2)))))
+
+;; As search-rows for two lists, where JOIN is `and' or `or'.
+(define-syntax search-two
+  (syntax-rules ()
+    ((_ who f join list1 list2)
+     (if (and (procedure? f) (in-step? list1 list2))
+         (let next ((rest1 list1) (rest2 list2))
+           (cond ((null? rest1) (join))
+                 ((null? (cdr rest1)) (f (car rest1) (car rest2)))
+                 (else (join (f (car rest1) (car rest2)) (next (cdr rest1) (cdr rest2))))))
+         (search-rows who f (list list1 list2) (not (join)))))))
+
 ;; The result of F for the last elements of the lists, unless it is #f for any.
 (define for-all
   (case-lambda
@@ -48,6 +65,7 @@
      (walk 'for-all (rest list next)
            (if (null? (cdr rest)) (f (car rest)) (and (f (car rest)) (next)))
            #t))
+    ((f list1 list2) (search-two 'for-all f and list1 list2))
     ((f list . lists) (search-rows 'for-all f (cons list lists) #f))))
 
 ;; The first true result of F for elements of the lists, or #f.
@@ -58,6 +76,7 @@
      (walk 'exists (rest list next)
            (if (null? (cdr rest)) (f (car rest)) (or (f (car rest)) (next)))
            #f))
+    ((f list1 list2) (search-two 'exists f or list1 list2))
     ((f list . lists) (search-rows 'exists f (cons list lists) #t))))
 
 (define-syntax without
@@ -88,6 +107,15 @@
     ((f result list)
      (check 'fold-left (procedure? f) (list? list))
      (do ((list list (cdr list)) (result result (f result (car list)))) ((not (pair? list)) result)))
+    ((f result list1 list2)
+     (check 'fold-left (procedure? f))
+     (unless (in-step? list1 list2)
+       (check-lengths 'fold-left list? length (list list1 list2))
+       (%check-two-lists 'fold-left list1 list2))
+     (do ((list1 list1 (cdr list1))
+          (list2 list2 (cdr list2))
+          (result result (f result (car list1) (car list2))))
+         ((not (and (pair? list1) (pair? list2))) result)))
     ((f result list . lists)
      (check 'fold-left (procedure? f))
      (check-lengths 'fold-left list? length (cons list lists))

@@ -10,6 +10,15 @@
 (define (%fold1 f result list)
   (if (pair? list) (%fold1 f (f (car list) result) (cdr list)) result))
 
+(define (%fold2 f result list1 list2)
+  (if (and (pair? list1) (pair? list2))
+      (%fold2 f (f (car list1) (car list2) result) (cdr list1) (cdr list2))
+      result))
+
+(define (%fold-two who f result list1 list2)
+  (%check-two-lists who list1 list2)
+  (%fold2 f result list1 list2))
+
 (define (%spreading f)
   (lambda (row result) (apply f (append row (list result)))))
 
@@ -20,6 +29,9 @@
      (%check-procedure 'fold f)
      (%check-list 'fold list)
      (%fold1 f initial list))
+    ((f initial list1 list2)
+     (%check-procedure 'fold f)
+     (%fold-two 'fold f initial list1 list2))
     ((f initial list . lists)
      (%check-procedure 'fold f)
      (%fold-rows 'fold (%spreading f) initial (cons list lists)))))
@@ -31,6 +43,14 @@
      (%check-procedure 'fold-right f)
      (%check-list 'fold-right list)
      (%fold1 f initial (reverse list)))
+    ((f initial list1 list2)
+     (%check-procedure 'fold-right f)
+     (%check-two-lists 'fold-right list1 list2)
+     (do ((list1 list1 (cdr list1))
+          (list2 list2 (cdr list2))
+          (back1 '() (cons (car list1) back1))
+          (back2 '() (cons (car list2) back2)))
+         ((not (and (pair? list1) (pair? list2))) (%fold2 f initial back1 back2))))
     ((f initial list . lists)
      (%check-procedure 'fold-right f)
      (%fold1 (%spreading f) initial (%fold-rows 'fold-right cons '() (cons list lists))))))
@@ -41,6 +61,8 @@
   (cond ((null? lists)
          (%check-list 'fold-left list)
          (%fold1 (lambda (x result) (f result x)) initial list))
+        ((null? (cdr lists))
+         (%fold-two 'fold-left (lambda (x y result) (f result x y)) initial list (car lists)))
         (else (%fold-rows 'fold-left (lambda (row result) (apply f result row))
                           initial (cons list lists)))))
 
@@ -109,6 +131,10 @@
          (%check-procedure who f)
          (%check-list who list)
          (%map1 f list))
+        ((null? (cdr lists))
+         (%check-procedure who f)
+         (%check-two-lists who list (car lists))
+         (%map2 f list (car lists)))
         (else (%map-lists who f (cons list lists)))))
 
 ;; Appends the lists that f gives for the elements of lists.
@@ -139,6 +165,8 @@
          (do ((list list (cdr list))
               (total 0 (if (f (car list)) (+ total 1) total)))
              ((not (pair? list)) total)))
+        ((null? (cdr lists))
+         (%fold-two 'count (lambda (x y total) (if (f x y) (+ total 1) total)) 0 list (car lists)))
         (else (%fold-rows 'count (lambda (row total) (if (apply f row) (+ total 1) total))
                           0 (cons list lists)))))
 

@@ -81,6 +81,25 @@
               (apply f row)))
         (not stop))))
 
+;; Whether neither of two lists has ended.
+(define (%both-go-on? who rest1 rest2)
+  (or (and (pair? rest1) (pair? rest2))
+      (begin (%ended? who rest1) (%ended? who rest2) #f)))
+
+;; As %search-rows for two lists, where JOIN is `and' or `or'.
+(define-syntax %search-two
+  (syntax-rules ()
+    ((_ who f join list1 list2)
+     (begin
+       (%check-procedure who f)
+       (if (%both-go-on? who list1 list2)
+           (let next ((rest1 list1) (rest2 list2) (steps 0))
+             (let ((x (car rest1)) (y (car rest2)) (rest1 (cdr rest1)) (rest2 (cdr rest2)))
+               (if (%both-go-on? who rest1 rest2)
+                   (join (f x y) (next rest1 rest2 (%step who steps (list list1 list2))))
+                   (f x y))))
+           (join))))))
+
 ;; The first true result of a predicate on the elements of lists, or #f.
 (define any
   (case-lambda
@@ -91,6 +110,7 @@
              ((not (pair? rest)) (%wrong 'any "a list" list))
              ((null? (cdr rest)) (f (car rest)))
              (else (or (f (car rest)) (next (cdr rest) (%step 'any steps (cons list '()))))))))
+    ((f list1 list2) (%search-two 'any f or list1 list2))
     ((f list . lists) (%search-rows 'any f #t (cons list lists)))))
 
 ;; The last result of a predicate on the elements of lists if all are true, or else #f.
@@ -103,17 +123,24 @@
              ((not (pair? rest)) (%wrong 'every "a list" list))
              ((null? (cdr rest)) (f (car rest)))
              (else (and (f (car rest)) (next (cdr rest) (%step 'every steps (cons list '()))))))))
+    ((f list1 list2) (%search-two 'every f and list1 list2))
     ((f list . lists) (%search-rows 'every f #f (cons list lists)))))
 
 ;; The index of the first element that satisfies f, or #f.
 (define (list-index f first . others)
   (%check-procedure 'list-index f)
-  (let next ((list first) (lists others) (index 0))
-    (let ((row (and (not (%ended? 'list-index list))
-                    (if (null? lists) lists (%row 'list-index lists)))))
-      (cond ((not row) #f)
-            ((if (null? row) (f (car list)) (apply f (car list) row)) index)
-            (else (next (cdr list) (%cdrs lists) (%step 'list-index index (cons first others))))))))
+  (if (and (pair? others) (null? (cdr others)))
+      (let next ((rest1 first) (rest2 (car others)) (index 0))
+        (cond ((or (%ended? 'list-index rest1) (%ended? 'list-index rest2)) #f)
+              ((f (car rest1) (car rest2)) index)
+              (else (next (cdr rest1) (cdr rest2) (%step 'list-index index (cons first others))))))
+      (let next ((list first) (lists others) (index 0))
+        (let ((row (and (not (%ended? 'list-index list))
+                        (if (null? lists) lists (%row 'list-index lists)))))
+          (cond ((not row) #f)
+                ((if (null? row) (f (car list)) (apply f (car list) row)) index)
+                (else
+                 (next (cdr list) (%cdrs lists) (%step 'list-index index (cons first others)))))))))
 
 ;; A list without the elements that equal an item.
 (define delete
