@@ -50,15 +50,18 @@ impl Transcoder {
         self.encoding.needs_conversion() || self.line_ending.is_some_and(|ending| ending != "\n")
     }
 
-    pub(super) fn encode(self, text: &str) -> Result<Vec<u8>, PortError> {
-        let ended = self.line_ending.map(|ending| text.replace('\n', ending));
-        let text = ended.as_deref().unwrap_or(text);
-        match self.encoding.encode(text) {
+    /// Adds `text` to `bytes`, or some of it if that fails.
+    pub(super) fn encode(self, text: &str, bytes: &mut Vec<u8>) -> Result<(), PortError> {
+        let ending = (self.line_ending).filter(|&ending| ending != "\n" && text.contains('\n'));
+        let ended = ending.map(|ending| text.replace('\n', ending));
+        let (text, start) = (ended.as_deref().unwrap_or(text), bytes.len());
+        match self.encoding.encode(text, bytes) {
             Err(_) if self.on_error != OnError::Raise => {
                 let substitute = (self.on_error == OnError::Replace).then_some('?');
                 let mended = (text.chars())
                     .filter_map(|c| (!self.encoding.lacks(c)).then_some(c).or(substitute));
-                self.encoding.encode(&String::from_iter(mended))
+                bytes.truncate(start);
+                self.encoding.encode(&String::from_iter(mended), bytes)
             }
             result => result,
         }
@@ -130,22 +133,31 @@ impl Encoding {
         }
     }
 
-    pub(super) fn encode(self, text: &str) -> Result<Vec<u8>, PortError> {
+    /// Adds `text` to `bytes`, or what comes before some character if that fails.
+    #[inline]
+    pub(super) fn encode(self, text: &str, bytes: &mut Vec<u8>) -> Result<(), PortError> {
         // encoding_rs reads UTF-16, but does not write it.
-        if self.standard == UTF_16LE {
-            return Ok(text.encode_utf16().flat_map(u16::to_le_bytes).collect());
-        } else if self.standard == UTF_16BE {
-            return Ok(text.encode_utf16().flat_map(u16::to_be_bytes).collect());
+        if is_utf_16(self.standard) {
+            for unit in text.encode_utf16() {
+                bytes.extend(match self.standard == UTF_16LE {
+                    true => unit.to_le_bytes(),
+                    false => unit.to_be_bytes(),
+                });
+            }
         } else if self.is_latin_1 {
-            let byte = |c| u8::try_from(c).map_err(|_| PortError::Unencodable(c, "Latin-1"));
-            return text.chars().map(byte).collect();
+            for c in text.chars() {
+                bytes.push(u8::try_from(c).map_err(|_| PortError::Unencodable(c, "Latin-1"))?);
+            }
+        } else if self.standard == UTF_8 || text.is_ascii() {
+            bytes.extend_from_slice(text.as_bytes());
+        } else {
+            let (encoded, _, has_failed) = self.standard.encode(text);
+            if has_failed && let Some(c) = text.chars().find(|&c| self.lacks(c)) {
+                return Err(PortError::Unencodable(c, self.standard.name()));
+            }
+            bytes.extend_from_slice(&encoded);
         }
-        let (bytes, _, has_failed) = self.standard.encode(text);
-        let is_lacking = |&c: &char| self.lacks(c);
-        match has_failed.then(|| text.chars().find(is_lacking)).flatten() {
-            Some(c) => Err(PortError::Unencodable(c, self.standard.name())),
-            None => Ok(bytes.into_owned()),
-        }
+        Ok(())
     }
 }
 

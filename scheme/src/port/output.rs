@@ -18,6 +18,9 @@ const SMALL: usize = 256;
 /// How much a custom port gathers before the program is asked to take it.
 const CUSTOM_BUFFER: usize = 1024;
 
+/// The most bytes that a character takes in any encoding that can be written.
+const LONGEST_CHARACTER: usize = 4;
+
 /// When what is written is passed on.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Buffering {
@@ -121,7 +124,7 @@ impl OutputPort {
         let mut port = Self::draining_into(file, content, name);
         port.transcoder = encoding.needs_conversion().then_some(encoding.into());
         if encoding.writes_mark && !matches!(port.offset(), Ok(1..)) {
-            port.buffer = encoding.encode("\u{feff}").unwrap_or_default();
+            _ = encoding.encode("\u{feff}", &mut port.buffer);
         }
         port
     }
@@ -314,20 +317,43 @@ impl OutputPort {
         growth
     }
 
-    /// Adds a byte if that calls for nothing else, such as a flush or more memory, and says whether
-    /// it did.
+    /// Whether adding so many bytes calls for nothing else, such as a flush or more memory.
+    #[inline]
+    fn simply_takes(&self, count: usize) -> bool {
+        self.open
+            && self.sharer.is_none_or(|sharer| !(sharer.has_text)())
+            && self.buffer.len() + count <= self.buffer.capacity()
+            && self.buffer.len() + count < self.threshold
+    }
+
+    /// Adds a byte if that is simple, and says whether it did.
     #[inline]
     pub(crate) fn put(&mut self, byte: u8) -> bool {
-        let length = self.buffer.len();
-        let is_simple = self.open
-            && self.transcoder.is_none()
-            && self.sharer.is_none_or(|sharer| !(sharer.has_text)())
-            && length < self.buffer.capacity()
-            && length + 1 < self.threshold
+        let is_simple = self.transcoder.is_none()
+            && self.simply_takes(1)
             && !(self.flush_lines && byte == b'\n');
         if is_simple {
             self.buffer.push(byte);
             self.last_byte = byte;
+        }
+        is_simple
+    }
+
+    /// The same for a character that needs encoding.
+    #[inline]
+    pub(crate) fn put_encoded(&mut self, c: char) -> bool {
+        let encoding = match self.transcoder {
+            Some(transcoder) => transcoder.encoding,
+            None if self.restores_names => return false,
+            None => Encoding::UTF_8,
+        };
+        let mut utf_8 = [0; LONGEST_CHARACTER];
+        let is_simple = c != '\n'
+            && !self.owes_mark
+            && self.simply_takes(LONGEST_CHARACTER)
+            && (encoding.encode(c.encode_utf8(&mut utf_8), &mut self.buffer)).is_ok();
+        if is_simple {
+            self.last_byte = utf_8[0];
         }
         is_simple
     }
@@ -359,15 +385,13 @@ impl OutputPort {
     fn encode_from(&mut self, start: usize, transcoder: Transcoder) -> Result<(), PortError> {
         let text = self.buffer.split_off(start);
         let text = str::from_utf8(&text).expect("a textual port is given UTF-8");
-        let bytes = transcoder.encode(text)?;
-        if !bytes.is_empty()
+        if !text.is_empty()
             && std::mem::take(&mut self.owes_mark)
             && !matches!(self.offset(), Ok(1..))
         {
-            self.buffer.extend(transcoder.encode("\u{feff}")?);
+            transcoder.encode("\u{feff}", &mut self.buffer)?;
         }
-        self.buffer.extend(bytes);
-        Ok(())
+        (transcoder.encode(text, &mut self.buffer)).inspect_err(|_| self.buffer.truncate(start))
     }
 
     #[inline]

@@ -119,63 +119,87 @@ pub(super) fn parse(
 
 #[inline(always)]
 pub(super) fn read_char(vm: &mut Machine, arguments: &[Value]) -> Result {
+    let general =
+        |vm: &mut _, port: Option<&_>| match buffered(vm, port, Text, InputPort::read_wide) {
+            None => input(vm, port, Text, InputPort::read_char),
+            wide => Ok(wide),
+        };
     next(
         vm,
         arguments,
         Text,
         InputPort::read_ascii,
-        InputPort::read_char,
+        general,
         Value::from,
     )
 }
 
 #[inline(always)]
 pub(super) fn peek_char(vm: &mut Machine, arguments: &[Value]) -> Result {
+    let general =
+        |vm: &mut _, port: Option<&_>| match buffered(vm, port, Text, |port| port.peek_wide()) {
+            None => input(vm, port, Text, InputPort::peek_char),
+            wide => Ok(wide),
+        };
     next(
         vm,
         arguments,
         Text,
         |port| port.peek_ascii(),
-        InputPort::peek_char,
+        general,
         Value::from,
     )
 }
 
 #[inline(always)]
 pub(super) fn read_u8(vm: &mut Machine, arguments: &[Value]) -> Result {
+    let general = |vm: &mut _, port: Option<&_>| input(vm, port, Bytes, InputPort::read_byte);
     next(
         vm,
         arguments,
         Bytes,
         InputPort::read_buffered_byte,
-        InputPort::read_byte,
+        general,
         byte,
     )
 }
 
 #[inline(always)]
 pub(super) fn peek_u8(vm: &mut Machine, arguments: &[Value]) -> Result {
-    let buffered = |port: &mut InputPort| port.buffered().first().copied();
-    next(vm, arguments, Bytes, buffered, InputPort::peek_byte, byte)
+    let shortcut = |port: &mut InputPort| port.buffered().first().copied();
+    let general = |vm: &mut _, port: Option<&_>| input(vm, port, Bytes, InputPort::peek_byte);
+    next(vm, arguments, Bytes, shortcut, general, byte)
 }
 
-/// Reads or peeks at one thing: by `buffered` if that can, or else by `general`.
+/// Reads or peeks at one thing: by `shortcut` if that can, or else by `general`.
 #[inline(always)]
 fn next<T>(
     vm: &mut Machine,
     arguments: &[Value],
     content: Content,
-    buffered: impl FnOnce(&mut InputPort) -> Option<T>,
-    general: fn(&mut InputPort) -> std::result::Result<Option<T>, PortError>,
+    shortcut: impl FnOnce(&mut InputPort) -> Option<T>,
+    general: impl FnOnce(&mut Machine, Option<&Value>) -> Result<Option<T>>,
     value: impl Fn(T) -> Value,
 ) -> Result {
-    if let Some(Port::Input(port)) = buffer_of(vm, arguments.first(), true, content)
-        && let Some(next) = buffered(port)
-    {
+    if let Some(next) = buffered(vm, arguments.first(), content, shortcut) {
         return Ok(value(next));
     }
     let port = arguments.first().copied();
-    out_of_line(move || Ok(input(vm, port.as_ref(), content, general)?.map_or(Value::EOF, value)))
+    out_of_line(move || Ok(general(vm, port.as_ref())?.map_or(Value::EOF, value)))
+}
+
+/// What a shortcut finds in the buffer of an input port.
+#[inline(always)]
+fn buffered<T>(
+    vm: &mut Machine,
+    port: Option<&Value>,
+    content: Content,
+    shortcut: impl FnOnce(&mut InputPort) -> Option<T>,
+) -> Option<T> {
+    match buffer_of(vm, port, true, content)? {
+        Port::Input(port) => shortcut(port),
+        Port::Output(_) => None,
+    }
 }
 
 /// Keeps the general case from making a shortcut save registers.
@@ -357,7 +381,14 @@ pub(super) fn write_char(vm: &mut Machine, port: Option<&Value>, c: char) -> Res
         return Ok(Value::UNSPECIFIED);
     }
     let port = port.copied();
-    out_of_line(move || output(vm, port.as_ref(), Text, |port, _| port.write_char(c)))
+    out_of_line(move || {
+        if let Some(Port::Output(port)) = buffer_of(vm, port.as_ref(), false, Text)
+            && port.put_encoded(c)
+        {
+            return Ok(Value::UNSPECIFIED);
+        }
+        output(vm, port.as_ref(), Text, |port, _| port.write_char(c))
+    })
 }
 
 fn write_string(vm: &mut Machine, arguments: &[Value]) -> Result {

@@ -204,7 +204,7 @@ impl InputPort {
             return Err(self.starve());
         }
         let kept = self.drop_what_is_read();
-        self.buffer.resize(kept + BUFFER_SIZE, 0);
+        self.buffer.resize(kept + self.size().min(BUFFER_SIZE), 0);
         let result = match &mut self.source {
             Source::File(file) => file.read(&mut self.buffer[kept..]),
             Source::Bytes(bytes) => bytes.read(&mut self.buffer[kept..]),

@@ -113,6 +113,29 @@ impl InputPort {
         self.peek_ascii().inspect(|&c| self.pass(c, 1))
     }
 
+    /// The next character, if it has two or three bytes in the buffer, and cannot be a mark or a line
+    /// ending.
+    #[inline(always)]
+    pub(crate) fn peek_wide(&self) -> Option<char> {
+        let bits = |byte: u8, count: u32| u32::from(byte) & ((1 << count) - 1);
+        let code = match *self.buffered() {
+            _ if self.may_have_mark && self.next == 0 => return None,
+            [a @ 0xc2..=0xdf, b @ 0x80..=0xbf, ..] => bits(a, 5) << 6 | bits(b, 6),
+            [0xe0, ..0xa0, ..] => return None,
+            [a @ 0xe0..=0xef, b @ 0x80..=0xbf, c @ 0x80..=0xbf, ..] => {
+                bits(a, 4) << 12 | bits(b, 6) << 6 | bits(c, 6)
+            }
+            _ => return None,
+        };
+        char::from_u32(code).filter(|&c| c != NEXT_LINE && c != LINE_SEPARATOR)
+    }
+
+    /// Takes such a character.
+    #[inline(always)]
+    pub(crate) fn read_wide(&mut self) -> Option<char> {
+        self.peek_wide().inspect(|&c| self.pass(c, c.len_utf8()))
+    }
+
     /// Takes up to `limit` characters while they are ASCII, in the buffer, on this line and `wanted`.
     #[inline]
     pub(crate) fn read_run(&mut self, limit: usize, wanted: impl Fn(u8) -> bool) -> &str {
@@ -178,7 +201,7 @@ impl InputPort {
 
     /// As `read_char`, but an end of file stays to be read.
     fn take_char(&mut self) -> Result<Option<char>, PortError> {
-        if let Some(c) = self.read_ascii() {
+        if let Some(c) = self.read_ascii().or_else(|| self.read_wide()) {
             return Ok(Some(c));
         }
         let result = self.await_char();
