@@ -21,23 +21,20 @@ pub(crate) const STANDARD_UID: &str = "%rnrs:";
 
 impl RecordType {
     /// Its name, if it is one of the condition types that R6RS defines.
+    #[inline]
     pub(crate) fn standard_name(self, heap: &Heap) -> Option<&str> {
         self.uid()
             .as_symbol()?
             .name(heap)
             .strip_prefix(STANDARD_UID)
     }
-
-    /// Whether it is the standard condition type of this name, or descends from that.
-    pub(crate) fn is_a(self, heap: &Heap, name: &str) -> bool {
-        (self.lineage()).any(|ancestor| ancestor.standard_name(heap) == Some(name))
-    }
 }
 
 impl Value {
     pub(crate) fn as_simple_condition(self, heap: &Heap) -> Option<Record> {
-        self.as_record()
-            .filter(|record| record.record_type().is_a(heap, "&condition"))
+        let record = self.as_record()?;
+        let root = record.record_type().lineage().next()?;
+        (root.standard_name(heap) == Some("&condition")).then_some(record)
     }
 
     /// It as an error object, which for a simple condition is a new one.
@@ -123,22 +120,33 @@ impl Heap {
     }
 
     pub(crate) fn compound(&self, components: &[Record], position: Position) -> Condition {
-        let find = |name| (components.iter()).find(|simple| simple.record_type().is_a(self, name));
-        let field = |name| find(name).map(|simple| simple.get(0));
-        let kinds = [
-            ("&lexical", ErrorKind::Read),
-            ("&i/o-decoding", ErrorKind::Read),
-            ("&i/o", ErrorKind::File),
-            ("&syntax", ErrorKind::Syntax),
-        ];
-        let kind = kinds.into_iter().find(|&(name, _)| find(name).is_some());
+        let (mut who, mut message, mut irritants) = (None, None, None);
+        let (mut is_read, mut is_file, mut is_syntax) = (false, false, false);
+        for simple in components {
+            for ancestor in simple.record_type().lineage().skip(1) {
+                match ancestor.standard_name(self) {
+                    Some("&who") => who = who.or(Some(simple.get(0))),
+                    Some("&message") => message = message.or(Some(simple.get(0))),
+                    Some("&irritants") => irritants = irritants.or(Some(simple.get(0))),
+                    Some("&lexical" | "&i/o-decoding") => is_read = true,
+                    Some("&i/o") => is_file = true,
+                    Some("&syntax") => is_syntax = true,
+                    _ => {}
+                }
+            }
+        }
+        let kind = match (is_read, is_file, is_syntax) {
+            (true, ..) => ErrorKind::Read,
+            (_, true, _) => ErrorKind::File,
+            (.., true) => ErrorKind::Syntax,
+            _ => ErrorKind::General,
+        };
         let parts = [
-            field("&who").unwrap_or(Value::FALSE),
-            field("&message").unwrap_or_else(|| self.string("")),
-            field("&irritants").unwrap_or(Value::NIL),
+            who.unwrap_or(Value::FALSE),
+            message.unwrap_or_else(|| self.string("")),
+            irritants.unwrap_or(Value::NIL),
         ];
         let list = self.list_of(components.len(), Value::NIL, |i| components[i].into());
-        let kind = kind.map_or(ErrorKind::General, |(_, kind)| kind);
         let made = self.whole_error(kind, parts, position, [Value::TRUE, Value::FALSE, list]);
         made.as_condition().expect("it was made an error object")
     }

@@ -1,10 +1,11 @@
 //! R6RS's conditions: the standard types, and the simple conditions that make up an error object.
 
+use smallvec::{SmallVec, smallvec};
+
 use super::{argument, records};
 use crate::heap::layout::Kind;
 use crate::heap::{
-    Condition, Error, ErrorKind, Heap, Record, RecordPlan, RecordType, Result, STANDARD_UID, Value,
-    pairs,
+    Condition, Error, ErrorKind, Record, RecordPlan, RecordType, Result, STANDARD_UID, Value, pairs,
 };
 use crate::machine::{Machine, primitives};
 use crate::source::Position;
@@ -20,7 +21,8 @@ primitives! {
     "%rnrs:condition"(..condition: Error) [fails, allocates] => compound;
     /// A list of the simple conditions that make up a condition.
     "%rnrs:simple-conditions"(condition: Error) [fails, allocates] => |vm, a| {
-        let all = components(vm, a[0])?;
+        let mut all = Few::new();
+        add_components(vm, a[0], &mut all)?;
         Ok(vm.heap.list_of(all.len(), Value::NIL, |i| all[i].into()))
     };
     /// The first simple condition of obj that has a type, or #f.
@@ -32,6 +34,9 @@ primitives! {
     /// The system's number for the failure that obj tells of, or #f.
     "%error-errno"(obj: Any) [] => |_, a| Ok(a[0].as_condition().map_or(Value::FALSE, Condition::errno));
 }
+
+/// Few conditions have more components or fields than fit in line.
+type Few<T> = SmallVec<[T; 8]>;
 
 /// Each type's name, its parent's, and those of the fields that it adds.
 const TYPES: &str = "\
@@ -66,7 +71,7 @@ const TYPES: &str = "\
 
 /// The types are nongenerative, so each is made once, when it is first needed.
 fn standard_type(vm: &mut Machine, name: &str) -> Result<RecordType> {
-    let uid = vm.heap.symbol(&format!("{STANDARD_UID}{name}"));
+    let uid = vm.heap.symbol(&[STANDARD_UID, name].concat());
     if let Some(known) = records::with_uid(vm, uid) {
         return Ok(known);
     }
@@ -88,13 +93,14 @@ fn standard_type(vm: &mut Machine, name: &str) -> Result<RecordType> {
 /// A simple condition. The fields that are not given are `#f`.
 fn simple(vm: &mut Machine, name: &str, fields: &[Value]) -> Result {
     let record_type = standard_type(vm, name)?;
-    let mut words = [&[record_type.into()], fields].concat();
+    let mut words: Few<Value> = smallvec![record_type.into()];
+    words.extend_from_slice(fields);
     words.resize(1 + record_type.field_count(), Value::FALSE);
     Ok(vm.heap.object(Kind::Record, &words))
 }
 
-/// The simple conditions that say what an error object does, as types' names and their fields.
-fn analyse(heap: &Heap, error: Condition) -> Vec<(String, Vec<Value>)> {
+/// A list of new simple conditions that say what an error object does.
+fn analyse(vm: &mut Machine, error: Condition) -> Result {
     let items = |list: Value| list.list_to_vec().unwrap_or_default();
     let (mut who, mut message, mut irritants) = (error.who(), error.message(), error.irritants());
     // R7RS's `error` may have been called with the arguments of R6RS's.
@@ -105,44 +111,51 @@ fn analyse(heap: &Heap, error: Condition) -> Vec<(String, Vec<Value>)> {
     {
         (who, message, irritants) = (message, rest.car(), rest.cdr());
     }
-    let mut all = match (error.named_type(heap), error.kind()) {
-        (Some((name, fields)), _) => vec![(name, items(fields))],
-        (None, ErrorKind::General) => vec![("&assertion", vec![])],
-        (None, ErrorKind::Read) => vec![("&lexical", vec![]), ("&i/o-read", vec![])],
-        (None, ErrorKind::File) => vec![("&i/o", vec![])],
-        (None, ErrorKind::Syntax) => vec![("&syntax", items(irritants))],
-        (None, ErrorKind::Unbound) => vec![("&undefined", vec![])],
-        (None, ErrorKind::Runaway) => vec![("&implementation-restriction", vec![])],
-    };
-    all.extend(who.is_true().then(|| ("&who", vec![who])));
-    all.extend([("&message", vec![message]), ("&irritants", vec![irritants])]);
-    Vec::from_iter(all.into_iter().map(|(name, fields)| (name.into(), fields)))
+    let named = (error.named_type(&vm.heap)).map(|(name, fields)| (name.to_owned(), fields));
+    let mut all = Few::new();
+    let mut add = |name, fields: &[Value]| simple(vm, name, fields).map(|made| all.push(made));
+    match (&named, error.kind()) {
+        (Some((name, fields)), _) => add(name.as_str(), &items(*fields)),
+        (None, ErrorKind::General) => add("&assertion", &[]),
+        (None, ErrorKind::Read) => add("&lexical", &[]).and_then(|()| add("&i/o-read", &[])),
+        (None, ErrorKind::File) => add("&i/o", &[]),
+        (None, ErrorKind::Syntax) => add("&syntax", &items(irritants)),
+        (None, ErrorKind::Unbound) => add("&undefined", &[]),
+        (None, ErrorKind::Runaway) => add("&implementation-restriction", &[]),
+    }?;
+    if who.is_true() {
+        add("&who", &[who])?;
+    }
+    add("&message", &[message])?;
+    add("&irritants", &[irritants])?;
+    Ok(vm.heap.list(&all))
 }
 
-fn components(vm: &mut Machine, value: Value) -> Result<Vec<Record>> {
-    let Some(error) = value.as_condition() else {
-        let simple = value.as_simple_condition(&vm.heap);
-        return Ok(vec![
-            simple.ok_or_else(|| Error::expected("a condition", value))?,
-        ]);
-    };
+fn components(vm: &mut Machine, error: Condition) -> Result<impl Iterator<Item = Record> + use<>> {
     if error.components().is_none() {
-        let parts = analyse(&vm.heap, error);
-        let all = parts.iter().map(|(name, fields)| simple(vm, name, fields));
-        let all = all.collect::<Result<Vec<_>>>()?;
-        let list = vm.heap.list(&all);
+        let list = analyse(vm, error)?;
         error.set_components(&mut vm.heap, list);
     }
     let all = pairs(error.components().unwrap_or(Value::NIL));
-    Ok(all.filter_map(|pair| pair.car().as_record()).collect())
+    Ok(all.filter_map(|pair| pair.car().as_record()))
+}
+
+#[inline]
+fn add_components(vm: &mut Machine, value: Value, all: &mut Few<Record>) -> Result<()> {
+    if let Some(error) = value.as_condition() {
+        all.extend(components(vm, error)?);
+        return vm.heap.ensure_room(all.len(), 2 * size_of::<Value>());
+    }
+    let simple = value.as_simple_condition(&vm.heap);
+    all.push(simple.ok_or_else(|| Error::expected("a condition", value))?);
+    Ok(())
 }
 
 /// An error that is raised again with more conditions keeps its position.
 fn compound(vm: &mut Machine, arguments: &[Value]) -> Result {
-    let (mut all, mut position) = (Vec::new(), Position::UNKNOWN);
+    let (mut all, mut position) = (Few::new(), Position::UNKNOWN);
     for &argument in arguments {
-        all.append(&mut components(vm, argument)?);
-        vm.heap.ensure_room(all.len(), 2 * size_of::<Value>())?;
+        add_components(vm, argument, &mut all)?;
         position = (argument.as_condition()).map_or(position, |e| position.or(e.position()));
     }
     Ok(vm.heap.compound(&all, position).into())
@@ -152,15 +165,14 @@ fn find(vm: &mut Machine, record_type: Value, value: Value) -> Result<Option<Rec
     let wanted = records::record_type(record_type)?;
     let has_type = |record: &Record| record.record_type().extends(wanted);
     Ok(match value.as_condition() {
-        Some(_) => components(vm, value)?.into_iter().find(has_type),
+        Some(error) => components(vm, error)?.find(has_type),
         None => value.as_record().filter(has_type),
     })
 }
 
 fn field(vm: &mut Machine, arguments: &[Value]) -> Result {
     let (wanted, condition) = (records::record_type(arguments[1])?, arguments[3]);
-    let names = wanted.field_names().list_to_vec().unwrap_or_default();
-    let index = names.iter().rposition(|&name| name == arguments[2]);
+    let index = records::index_of(wanted, arguments[2]);
     if let (Some(simple), Some(index)) = (find(vm, arguments[1], condition)?, index) {
         return Ok(simple.get(index));
     }

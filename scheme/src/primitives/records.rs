@@ -85,18 +85,20 @@ primitives! {
     };
 }
 
+/// The index of the last field of this name, which hides any that are inherited.
+#[inline]
+pub(super) fn index_of(record_type: RecordType, name: Value) -> Option<usize> {
+    let names = pairs(record_type.field_names()).enumerate();
+    let found = names.filter(|(_, pair)| pair.car() == name).last();
+    found.map(|(index, _)| index)
+}
+
 /// The record and the index of the field that `match` asks for with a record, its type and a field.
 fn matched_field(arguments: &[Value]) -> Result<(Record, usize)> {
     let (wanted, field) = (record_type(arguments[1])?, arguments[2]);
     let index = match field.as_index() {
         Some(index) => Some(index).filter(|&index| index < wanted.field_count()),
-        None => {
-            let names = pairs(wanted.field_names()).enumerate();
-            names
-                .filter(|(_, name)| name.car() == field)
-                .last()
-                .map(|(index, _)| index)
-        }
+        None => index_of(wanted, field),
     };
     let record = arguments[0]
         .as_record()

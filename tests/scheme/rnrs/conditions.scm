@@ -33,3 +33,6 @@
       (condition-predicate (make-record-type-descriptor 't #f #f #f #f '#())))
 (show warning (with-exception-handler (lambda (c) (length (simple-conditions c)))
                 (lambda () (+ 1 (raise-continuable (condition (make-warning) (make-message-condition "m")))))))
+(define many (apply condition (map make-message-condition '("a" "b" "c" "d" "e" "f" "g" "h" "i"))))
+(show earliest (parts (condition (make-who-condition 'a) many (caught (lambda () (error 'b "z" 1)))))
+      (map condition-message (simple-conditions (condition many (condition) many))))
