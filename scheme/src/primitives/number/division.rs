@@ -44,10 +44,10 @@ primitives! {
 }
 
 const TRUNCATE: bool = false;
-const FLOOR: bool = true;
+pub(super) const FLOOR: bool = true;
 
-const QUOTIENT: u8 = 0;
-const REMAINDER: u8 = 1;
+pub(super) const QUOTIENT: u8 = 0;
+pub(super) const REMAINDER: u8 = 1;
 const BOTH: u8 = 2;
 
 /// An integer, exact or not, that needs no more than machine arithmetic.
@@ -98,7 +98,10 @@ fn result(heap: &Heap, n: IBig, arguments: &[Value]) -> Value {
     }
 }
 
-fn divide<const FLOORED: bool, const WANTED: u8>(heap: &Heap, arguments: &[Value]) -> Result {
+pub(super) fn divide<const FLOORED: bool, const WANTED: u8>(
+    heap: &Heap,
+    arguments: &[Value],
+) -> Result {
     if let (Some(x), Some(y @ (..=-1 | 1..))) = (arguments[0].as_fixnum(), arguments[1].as_fixnum())
     {
         let overshot = i64::from(FLOORED && x % y != 0 && (x < 0) != (y < 0));
@@ -120,11 +123,12 @@ fn divide<const FLOORED: bool, const WANTED: u8>(heap: &Heap, arguments: &[Value
         }));
     }
     if let Some(x) = Integer::of(heap, arguments[0], &mut 0)
-        && let Some(y @ 1..) = arguments[1].as_index()
-        && (!FLOORED || x.natural().is_some())
-        && let Some((quotient, remainder)) = x.divide(heap, y as u64)
+        && let Some(y @ (..=-1 | 1..)) = arguments[1].as_fixnum()
+        && let Some(result) = x.divide(y, FLOORED, |quotient, remainder| {
+            wanted::<WANTED, _>(heap, quotient, remainder, |heap, n| n.to_value(heap))
+        })
     {
-        return Ok(wanted::<WANTED, _>(heap, quotient, remainder, |_, n| n));
+        return Ok(result);
     }
     let (x, y) = (integer(arguments[0])?, integer(arguments[1])?);
     if y.is_zero() {

@@ -2,6 +2,7 @@
 
 use dashu_base::{DivEuclid, RemEuclid};
 
+use super::division::{self, FLOOR, QUOTIENT, REMAINDER};
 use super::real;
 use crate::heap::{Error, Heap, Result, Value};
 use crate::machine::primitives;
@@ -27,6 +28,12 @@ pub(super) fn mod_floats(x: f64, y: f64) -> f64 {
 }
 
 fn divide<const IS_QUOTIENT: bool>(heap: &Heap, arguments: &[Value]) -> Result {
+    if arguments[0].is_exact_integer() && matches!(arguments[1].to_wide(), Some(1..)) {
+        return match IS_QUOTIENT {
+            true => division::divide::<FLOOR, QUOTIENT>(heap, arguments),
+            false => division::divide::<FLOOR, REMAINDER>(heap, arguments),
+        };
+    }
     let (x, y) = (real(arguments[0])?, real(arguments[1])?);
     if arguments[1].to_double() == Some(0.0) {
         return Err(ArithmeticError::DivisionByZero.into());

@@ -119,22 +119,43 @@ impl<'a> Integer<'a> {
         ))
     }
 
-    /// The truncated quotient and the remainder, unless the dividend is long: `IBig` then gains
-    /// more by its reciprocal than the conversion costs. The divisor is a positive fixnum.
-    pub(super) fn divide(self, heap: &Heap, divisor: u64) -> Option<(Value, Value)> {
-        let (mut remainder, divisor) = (0, u128::from(divisor));
-        let length = Some(self.limbs.len()).filter(|&length| length <= SHORT)?;
-        let quotient = build(heap, self.negative, length, |quotient| {
-            for (digit, &limb) in quotient.iter_mut().zip(self.limbs).rev() {
-                let part = u128::from(remainder) << 64 | u128::from(limb);
-                *digit = (part / divisor) as u64;
-                remainder = limb.wrapping_sub(digit.wrapping_mul(divisor as u64));
+    /// What `finish` makes of the quotient and the remainder, unless the dividend is long: `IBig`
+    /// then gains more by its reciprocal than the conversion costs. The divisor is not zero.
+    #[inline(always)]
+    pub(super) fn divide(
+        self,
+        divisor: i64,
+        is_floored: bool,
+        finish: impl FnOnce(Integer, Integer) -> Value,
+    ) -> Option<Value> {
+        let (mut space, mut remainder, size) = ([0; SHORT], 0, divisor.unsigned_abs());
+        let limbs = space.get_mut(..self.limbs.len())?;
+        for (digit, &limb) in limbs.iter_mut().zip(self.limbs).rev() {
+            *digit = match remainder {
+                0 => limb / size,
+                _ => ((u128::from(remainder) << 64 | u128::from(limb)) / u128::from(size)) as u64,
+            };
+            remainder = limb.wrapping_sub(digit.wrapping_mul(size));
+        }
+        let negative = self.negative != (divisor < 0);
+        let rounds_away = is_floored && negative && remainder != 0;
+        if rounds_away {
+            remainder = size - remainder;
+            let mut carry = true;
+            for limb in limbs.iter_mut() {
+                (*limb, carry) = limb.carrying_add(0, carry);
             }
-        });
-        Some((
-            quotient,
-            heap.integer_from_limbs(self.negative, &[remainder]),
-        ))
+        }
+        let remainder = Integer {
+            negative: self.negative != rounds_away,
+            limbs: &[remainder],
+        };
+        Some(finish(Integer { negative, limbs }, remainder))
+    }
+
+    #[inline]
+    pub(super) fn to_value(self, heap: &Heap) -> Value {
+        heap.integer_from_limbs(self.negative, self.limbs)
     }
 
     /// The limbs, unless the integer is negative and so has other bits than they do.
