@@ -26,8 +26,19 @@
     (when fresh? (fresh-line port))
     (write-string text port)))
 
+;; Opening a port and collecting it costs as much as a short format does, so one is kept.  A format
+;; has it to itself, and one that fails or is long does not give it back.
+(define %spare-format-port #f)
+
 (define (%format-text template items at-line-start?)
-  (define port (open-output-string))
+  (let ((port (or %spare-format-port (open-output-string))))
+    (set! %spare-format-port #f)
+    (%format-into port template items at-line-start?)
+    (let ((text (%take-output! port)))
+      (when (< (string-length text) 1000) (set! %spare-format-port port))
+      text)))
+
+(define (%format-into port template items at-line-start?)
   (define (print text start end)
     (when (< start end)
       (write-string text port start end)
@@ -106,8 +117,7 @@
               ((#\_) (constant " "))
               ((#\h) (constant %format-help))
               (else (%error 'format "unknown directive" (substring template i (+ last 1))))))
-          (next (+ last 1) (+ last 1) (list-tail items used)))))))
-  (get-output-string port))
+          (next (+ last 1) (+ last 1) (list-tail items used))))))))
 
 (define (%format-pad text width filler)
   (if (< (string-length text) width)

@@ -28,4 +28,11 @@
 (check-error (format "~F" 'x) "format: expected a number or a string")
 (check (with-output-to-string (lambda () (outcome (lambda () (format #t "lost ~a"))))) "")
 
+;; A format leaves nothing for the next, even if it fails, or the handler of its error makes another.
+(check (begin (outcome (lambda () (format "lost ~a"))) (format "~a" 1)) "1")
+(check (call/cc (lambda (k) (with-exception-handler (lambda (e) (k (format "in"))) (lambda () (format "out ~a")))))
+       "in")
+(check (let* ((long (format "~2000a" 1)) (short (format "a"))) (list (string-length long) short (format "b")))
+       (2000 "a" "b"))
+
 (report)
