@@ -225,6 +225,27 @@ fn a_profile_charges_c_to_its_caller() {
 }
 
 #[test]
+fn a_profile_charges_a_helper_to_the_built_in_procedure_that_ends_by_calling_it() {
+    let uses = [
+        ("map", "(map + l l)"),
+        ("fold", "(fold + 0 l l l)"),
+        ("format", "(format \"~s\" l)"),
+    ];
+    for mode in ["--jit=off", "--jit=always"] {
+        for (name, call) in uses {
+            // The first call selects the instructions before there is a profile.
+            let input = format!(
+                "(define l (iota 1000))\n(define first {call})\n\
+                 ,profile (do ((end (+ (current-second) 0.1)) (i 0 (+ i 1))) \
+                 ((and (> i 2000) (> (current-second) end))) {call})"
+            );
+            let table = harness::run(mscheme().arg(mode), input.as_bytes()).stdout;
+            assert!(row(&table, name).1 > 50.0, "{table}");
+        }
+    }
+}
+
+#[test]
 fn a_profile_shows_the_collector_and_outlives_an_error() {
     let input = ",profile (do ((i 0 (+ i 1)) (l '() (cons i l))) ((= i 3000) (car 0)))";
     let outcome = harness::run(mscheme().arg("--gc-stress=1"), input.as_bytes());

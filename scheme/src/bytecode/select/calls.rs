@@ -29,6 +29,9 @@ impl<'a> Selector<'a> {
             self.assume(self.step, call);
             self.make_call(call, false);
             return self.finish(call);
+        } else if call.is_tail && self.hands_over_to_helper(call) {
+            self.make_call(call, false);
+            return self.finish(call);
         }
         self.make_call(call, call.is_tail);
         if !call.is_tail {

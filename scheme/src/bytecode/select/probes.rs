@@ -144,6 +144,20 @@ impl Selector<'_> {
                 (None, Callee::Operand(_)) => false,
             }
     }
+
+    /// Whether a tail call keeps its frame for the profiler, which would not know whose work one of
+    /// the system's helpers does. It must not be a turn of any loop.
+    pub(super) fn hands_over_to_helper(&self, call: &Call) -> bool {
+        if !self.out.version.probes.polls || self.code.origin != Origin::Exported {
+            return false;
+        }
+        let mut seen = FxHashSet::default();
+        (self.present_callee(call))
+            .and_then(|callee| callee.accepting(call.arguments.len()))
+            .filter(|clause| clause.origin == Origin::Internal)
+            .is_some_and(|clause| ends_in_the_system(clause, &mut seen))
+            && !seen.contains(&self.code.object.bits())
+    }
 }
 
 /// Whether no chain of tail calls leads from a clause to the program's code.
