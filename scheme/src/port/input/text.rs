@@ -113,21 +113,15 @@ impl InputPort {
         self.peek_ascii().inspect(|&c| self.pass(c, 1))
     }
 
-    /// The next character, if it has two or three bytes in the buffer, and cannot be a mark or a line
+    /// The next character, if it is beyond ASCII and in the buffer, and cannot be a mark or a line
     /// ending.
     #[inline(always)]
     pub(crate) fn peek_wide(&self) -> Option<char> {
-        let bits = |byte: u8, count: u32| u32::from(byte) & ((1 << count) - 1);
-        let code = match *self.buffered() {
-            _ if self.may_have_mark && self.next == 0 => return None,
-            [a @ 0xc2..=0xdf, b @ 0x80..=0xbf, ..] => bits(a, 5) << 6 | bits(b, 6),
-            [0xe0, ..0xa0, ..] => return None,
-            [a @ 0xe0..=0xef, b @ 0x80..=0xbf, c @ 0x80..=0xbf, ..] => {
-                bits(a, 4) << 12 | bits(b, 6) << 6 | bits(c, 6)
-            }
-            _ => return None,
-        };
-        char::from_u32(code).filter(|&c| c != NEXT_LINE && c != LINE_SEPARATOR)
+        let buffered = self.buffered();
+        let bytes = buffered.get(..buffered.first()?.leading_ones() as usize)?;
+        let c = str::from_utf8(bytes).ok()?.chars().next()?;
+        let may_be_mark = self.may_have_mark && self.next == 0;
+        (!may_be_mark && c != NEXT_LINE && c != LINE_SEPARATOR).then_some(c)
     }
 
     /// Takes such a character.
