@@ -117,7 +117,7 @@ impl<'a> Preprocessor<'a, '_> {
 }
 
 /// When an attribute that needs no `gnu::` entered the standard (C23 6.7.13), or else zero.
-fn standard_attribute_date(name: &str) -> u32 {
+pub(crate) fn standard_attribute_date(name: &str) -> u32 {
     match name.trim_matches('_') {
         "deprecated" => 201904,
         "fallthrough" => 201910,

@@ -28,6 +28,7 @@ use crate::diagnostics::{Diagnostics, Position, SourceMap};
 use crate::input::Input;
 use crate::limits;
 use crate::options::Options;
+pub(crate) use builtin::standard_attribute_date;
 use directives::Conditional;
 use fortify::Fortification;
 pub(crate) use include::EMBEDDED_DIRECTORY;

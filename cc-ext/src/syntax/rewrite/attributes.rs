@@ -4,7 +4,7 @@ use super::super::Place;
 use super::super::keywords::attribute_name;
 use super::{Parsed, Part, Rewriter};
 use crate::diagnostics::Position;
-use crate::preprocess::Kind;
+use crate::preprocess::{Kind, standard_attribute_date};
 
 /// An attribute whose arguments are yet to be parsed.
 pub(in crate::syntax) struct WrittenAttribute<'a> {
@@ -26,41 +26,63 @@ impl<'a> Rewriter<'a, '_> {
     /// Reads any number of `__attribute__((...))` and `[[...]]`.
     pub(super) fn attributes(&mut self, found: &mut Attributes<'a>) -> Parsed {
         while self.starts_attribute(0) {
-            let (open, close) = if self.skip_if("__attribute__") {
-                ("(", ")")
-            } else {
-                ("[", "]")
-            };
-            self.skip_expected(open)?;
-            self.skip_expected(open)?;
-            loop {
-                if self.starts_foreign_attribute() {
-                    self.skip_foreign_attribute()?;
-                } else if self.token().kind == Kind::Name {
-                    found.push(self.attribute()?);
-                }
-                if !self.skip_if(",") {
-                    break;
-                }
-            }
-            self.skip_expected(close)?;
-            self.skip_expected(close)?;
+            self.attribute_group(false, found)?;
         }
         Ok(())
     }
 
-    fn starts_foreign_attribute(&self) -> bool {
+    /// Reads one of them. After a type, `[[...]]` is about that use of it, which cannot be packed.
+    pub(super) fn attribute_group(
+        &mut self,
+        follows_type: bool,
+        found: &mut Attributes<'a>,
+    ) -> Parsed {
+        let is_standard = !self.skip_if("__attribute__");
+        let (open, close) = if is_standard { ("[", "]") } else { ("(", ")") };
+        self.skip_expected(open)?;
+        self.skip_expected(open)?;
+        loop {
+            if is_standard && self.starts_foreign_attribute() {
+                self.skip_foreign_attribute()?;
+            } else if self.token().kind == Kind::Name {
+                let attribute = self.attribute()?;
+                if is_standard && follows_type && attribute.name == "packed" {
+                    let message = "attribute 'packed' ignored after a type";
+                    (self.diagnostics).warning(attribute.position, "attributes", message);
+                } else {
+                    found.push(attribute);
+                }
+            }
+            if !self.skip_if(",") {
+                break;
+            }
+        }
+        self.skip_expected(close)?;
+        self.skip_expected(close)
+    }
+
+    fn has_prefix(&self) -> bool {
         [self.text_at(1), self.text_at(2)] == [":", ":"]
-            && self.token().kind == Kind::Name
-            && !matches!(attribute_name(self.text()), "gnu" | "clang" | "_Clang")
+    }
+
+    /// Whether it is one that GCC ignores between `[[` and `]]`.
+    fn starts_foreign_attribute(&self) -> bool {
+        let is_known = match attribute_name(self.text()) {
+            name if !self.has_prefix() => standard_attribute_date(name) != 0,
+            "clang" | "_Clang" => {
+                matches!(attribute_name(self.text_at(3)), "musttail" | "fallthrough")
+            }
+            prefix => prefix == "gnu",
+        };
+        self.token().kind == Kind::Name && !is_known
     }
 
     /// Another compiler's attribute may have any balanced tokens for arguments (C23 6.7.13.2).
     fn skip_foreign_attribute(&mut self) -> Parsed {
-        let [vendor, _, _, name] = [(); 4].map(|()| self.skip());
-        let message = format!("unknown attribute '{}::{}' ignored", vendor.text, name.text);
-        self.diagnostics
-            .warning(vendor.position, "attributes", message);
+        let (position, tokens) = (self.token().position, if self.has_prefix() { 4 } else { 1 });
+        let name = String::from_iter((0..tokens).map(|_| self.skip().text));
+        let message = format!("unknown attribute '{name}' ignored");
+        self.diagnostics.warning(position, "attributes", message);
         let mut depth = usize::from(self.skip_if("("));
         while depth > 0 {
             if self.token().kind == Kind::End {
@@ -73,7 +95,7 @@ impl<'a> Rewriter<'a, '_> {
     }
 
     fn attribute(&mut self) -> Parsed<WrittenAttribute<'a>> {
-        if self.text_at(1) == ":" && self.text_at(2) == ":" {
+        if self.has_prefix() {
             self.at += 3;
         }
         let name = self.skip();

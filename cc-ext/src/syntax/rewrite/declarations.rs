@@ -199,7 +199,9 @@ impl<'a> Rewriter<'a, '_> {
         }
         loop {
             match (self.class_at(0), self.text()) {
-                _ if self.starts_attribute(0) => self.attributes(&mut attributes)?,
+                _ if self.starts_attribute(0) => {
+                    self.attribute_group(seen != Seen::Nothing, &mut attributes)?
+                }
                 (_, "_Alignas") => attributes.push(self.alignment_specifier()?),
                 (Class::Storage, "constexpr")
                     if matches!(
@@ -374,7 +376,10 @@ impl<'a> Rewriter<'a, '_> {
                 .tables
                 .packings
                 .extend(packing.map(|bytes| (keyword, bytes)));
-            self.attributes(&mut attributes)?;
+            // What follows in `[[...]]` is not about the definition.
+            while self.text() == "__attribute__" {
+                self.attribute_group(false, &mut attributes)?;
+            }
         }
         self.attach(Place::Tag, mark, attributes);
         Ok(())
