@@ -238,6 +238,10 @@ impl Checker<'_> {
         {
             return Some(folded);
         }
+        if let ("strcmp", [a, b]) = (self.globals[global].name.as_str(), &call.arguments[..]) {
+            let order = self.evaluate_string(a)?.cmp(self.evaluate_string(b)?);
+            return (expr.ty == Type::INT).then(|| self.int(order as i128, expr.ty));
+        }
         let [argument] = call.arguments.as_slice() else {
             return None;
         };
