@@ -46,7 +46,11 @@ impl Item {
     pub fn extent(self, unit: &Unit) -> (u64, u64) {
         match self {
             Item::Variable(local) if !is_indirect(unit, local) => {
-                (unit.types.size_of(unit[local].ty), unit[local].align.max(1))
+                let (types, ty) = (&unit.types, unit[local].ty);
+                (
+                    types.size_of(ty),
+                    unit[local].align.max(types.variable_align_of(ty)).max(1),
+                )
             }
             Item::Variable(_) | Item::Chain(_) => (8, 8),
             Item::Pair(function) if kind_of(unit, function) == FunctionKind::Plain => {

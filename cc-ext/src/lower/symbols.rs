@@ -363,6 +363,14 @@ impl<'u> Symbols<'u> {
         }
     }
 
+    fn align_of(&self, global: &typed::Global) -> u64 {
+        let least = match global.attributes.has_own_align {
+            true => 1,
+            false => self.unit.types.variable_align_of(global.ty),
+        };
+        global.align.max(least).max(1)
+    }
+
     fn count_stored(
         &mut self,
         global: &typed::Global,
@@ -373,7 +381,7 @@ impl<'u> Symbols<'u> {
         let takes_room = !is_zero || data.read_only || global.attributes.section.is_some();
         if takes_room && self.stored <= limits::DATA_BYTES {
             self.stored =
-                (self.stored.next_multiple_of(global.align.max(1))).saturating_add(data.size);
+                (self.stored.next_multiple_of(self.align_of(global))).saturating_add(data.size);
             if self.stored > limits::DATA_BYTES {
                 let limit = limits::DATA_BYTES >> 20;
                 let message = format!("the initialized data come to more than {limit} MiB");
@@ -425,7 +433,7 @@ impl<'u> Symbols<'u> {
         }
         ir::Definition::Data(ir::Data {
             size: data.size,
-            align: self.unit[id].align as u32,
+            align: self.align_of(&self.unit[id]) as u32,
             bytes: data.bytes.clone(),
             relocations,
             writable: !data.read_only,

@@ -163,6 +163,8 @@ pub(crate) struct SymbolAttributes {
     /// `None` leaves it to the command line.
     pub visibility: Option<Visibility>,
     pub section: Option<String>,
+    /// A literal, or a variable with `aligned`: the ABI adds nothing to its alignment.
+    pub has_own_align: bool,
     /// To be kept even if nothing refers to it.
     pub used: bool,
     /// Runs before `main`, with this priority.

@@ -130,6 +130,16 @@ impl Types {
             .unwrap_or_else(|| self.natural_align_of(ty))
     }
 
+    /// Where a variable of this type is put. The x86-64 psABI (3.1.2) puts an array of 16 bytes or
+    /// more at a multiple of 16, and other compilers' code and assembly rely on that.
+    pub fn variable_align_of(&self, ty: Type) -> u64 {
+        let is_large_array = self.is_array(ty) && self.is_complete(ty) && self.size_of(ty) >= 16;
+        match self.target {
+            Target::X86_64 if is_large_array => self.align_of(ty).max(16),
+            _ => self.align_of(ty),
+        }
+    }
+
     /// The alignment without what a typedef or `_Atomic` adds.
     pub fn natural_align_of(&self, ty: Type) -> u64 {
         match self.kind(ty) {

@@ -89,7 +89,10 @@ impl<'a> Checker<'a> {
         match name {
             // glibc puts these on most of its declarations.
             "nothrow" | "leaf" | "nonnull" | "const" | "pure" => {}
-            "aligned" | "_Alignas" => into.align = into.align.max(self.alignment(first)?),
+            "aligned" | "_Alignas" => {
+                into.align = into.align.max(self.alignment(first)?);
+                into.symbol.has_own_align = into.align.is_some();
+            }
             "_Constexpr" => into.constexpr = true,
             // Compound literals and enumerations look for these themselves.
             "_Static" | ":" => {}

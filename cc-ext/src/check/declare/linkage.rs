@@ -54,6 +54,7 @@ pub(super) fn merge(into: &mut SymbolAttributes, new: &SymbolAttributes) {
         weak: into.weak || new.weak,
         visibility: into.visibility.or(new.visibility),
         section: new.section.clone().or(into.section.take()),
+        has_own_align: into.has_own_align || new.has_own_align,
         used: into.used || new.used,
         constructor: new.constructor.or(into.constructor),
         destructor: new.destructor.or(into.destructor),
@@ -120,6 +121,7 @@ impl<'a> Checker<'a> {
 
     pub fn new_literal(&mut self, name: &str, ty: Type, data: Data) -> GlobalId {
         let global = self.new_private_global(name, ty);
+        self.globals[global].attributes.has_own_align = true;
         self.globals[global].definition = Definition::Data(data);
         self.histories[global.index()].literal = true;
         global
