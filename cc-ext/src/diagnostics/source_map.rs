@@ -161,6 +161,48 @@ impl SourceMap {
         Position((self.expansions.len() as u32 - 1) | EXPANDED)
     }
 
+    pub fn expansion_count(&self) -> usize {
+        self.expansions.len()
+    }
+
+    /// Of the expansions from the `first` on, keeps those that `users` need, in the same order, and
+    /// gives the users their new positions. Any other position among those expansions is then void.
+    pub fn retain_expansions<T>(
+        &mut self,
+        first: usize,
+        users: &mut [T],
+        position_of: impl Fn(&mut T) -> &mut Position,
+    ) {
+        let slot =
+            |position: Position| (position.0 as usize).checked_sub(EXPANDED as usize + first);
+        // Each needed expansion has its old position here, and then its new one.
+        let mut moved = vec![Position::NONE; self.expansions.len() - first];
+        for user in &mut *users {
+            let mut position = *position_of(user);
+            while let Some(index) = slot(position).filter(|&index| moved[index] == Position::NONE) {
+                moved[index] = position;
+                position = self.expansions[first + index].invocation;
+            }
+        }
+        let mut count = first;
+        for index in 0..moved.len() {
+            if moved[index] != Position::NONE {
+                // A macro's name is older than its replacement, and so has moved already.
+                let mut expansion = self.expansions[first + index];
+                if let Some(name) = slot(expansion.invocation) {
+                    expansion.invocation = moved[name];
+                }
+                self.expansions[count] = expansion;
+                moved[index] = Position(count as u32 | EXPANDED);
+                count += 1;
+            }
+        }
+        self.expansions.truncate(count);
+        for position in users.iter_mut().map(position_of) {
+            *position = slot(*position).map_or(*position, |index| moved[index]);
+        }
+    }
+
     /// Numbers the line after the one that holds `position` as `line` of the file `name`.
     pub fn renumber(&mut self, position: Position, line: u32, name: String, is_system: bool) {
         if let Some(id) = self.file_of(position) {

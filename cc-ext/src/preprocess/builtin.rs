@@ -77,7 +77,7 @@ impl<'a> Preprocessor<'a, '_> {
             }
             _ => (Kind::Number, self.query(builtin, name)?.to_string()),
         };
-        Ok(name.replaced(kind, self.arena.alloc_str(&text)))
+        Ok(name.replaced(kind, self.spelled(&text)?))
     }
 
     /// Answers `__has_include(...)` and its kin.

@@ -6,6 +6,7 @@
 
 use std::rc::Rc;
 
+use super::budget::weight;
 use super::lexer::Lexer;
 use super::literal::escaped;
 use super::macros::{Macro, Part, Role};
@@ -23,11 +24,28 @@ pub(super) struct State<'a> {
     depth: usize,
     /// Whether `defined` is an operator.
     pub in_condition: bool,
-    /// The macro use in the file that everything pending came from.
-    outermost: Option<Token<'a>>,
-    /// The tokens handled for that use, and for the whole unit.
-    cost: usize,
-    total_cost: usize,
+}
+
+impl State<'_> {
+    /// How many of the pending tokens are from macros, and not from `#embed`.
+    pub fn pending_count(&self) -> usize {
+        let first = self.active.first();
+        first.map_or(0, |(_, below)| self.pending.len().saturating_sub(*below))
+    }
+
+    /// Whether the latest token was read from a macro's replacement.
+    pub fn is_in_macro(&self) -> bool {
+        !self.active.is_empty()
+    }
+
+    fn is_outermost(&self) -> bool {
+        self.active.is_empty() && self.depth == 0
+    }
+
+    /// Whether the next token comes from the file.
+    pub fn is_idle(&self) -> bool {
+        self.pending.is_empty()
+    }
 }
 
 /// One use of a macro.
@@ -74,10 +92,18 @@ impl<'a> Preprocessor<'a, '_> {
                 });
             }
             let definition = Rc::clone(definition);
-            if let Some(builtin) = definition.builtin {
-                return self.builtin(builtin, token);
+            if self.expansion.is_outermost() {
+                self.begin_use(token.position);
             }
-            if !self.replace(token, definition)? {
+            let held = self.budget.held;
+            if let Some(builtin) = definition.builtin {
+                let value = self.builtin(builtin, token);
+                self.budget.held = held;
+                return value;
+            }
+            let is_replaced = self.replace(token, definition)?;
+            self.budget.held = held;
+            if !is_replaced {
                 return Ok(token);
             }
             (follows_space, starts_line) = (token.follows_space, token.starts_line);
@@ -89,17 +115,23 @@ impl<'a> Preprocessor<'a, '_> {
         let Some(last) = tokens.last() else {
             return Ok(Vec::new());
         };
+        if self.expansion.is_outermost() {
+            self.begin_use(tokens[0].position);
+        }
+        let held = self.budget.held;
         self.expansion.pending.push(last.replaced(Kind::End, ""));
         self.expansion.pending.extend(tokens.iter().rev());
         self.nested(last, |this| {
             let mut expanded = Vec::with_capacity(tokens.len());
             loop {
-                match this.next_expanded()? {
-                    Token {
-                        kind: Kind::End, ..
-                    } => return Ok(expanded),
-                    token => expanded.push(token),
+                let token = this.next_expanded()?;
+                if token.kind == Kind::End {
+                    this.budget.held = held;
+                    return Ok(expanded);
                 }
+                // The limits are checked at the next replacement; until then this only moves tokens.
+                this.budget.held += weight(&[token]);
+                expanded.push(token);
             }
         })
     }
@@ -146,10 +178,6 @@ impl<'a> Preprocessor<'a, '_> {
 
     /// Pushes the replacement of a macro, unless it is function-like and no `(` follows.
     fn replace(&mut self, name: Token<'a>, definition: Rc<Macro<'a>>) -> Result<bool, Fatal> {
-        if self.expansion.active.is_empty() && self.expansion.depth == 0 {
-            self.expansion.outermost = Some(name);
-            self.expansion.cost = 0;
-        }
         let mut call = Call {
             name,
             definition: &definition,
@@ -219,7 +247,7 @@ impl<'a> Preprocessor<'a, '_> {
             });
         }
         arguments.push(argument);
-        self.charge(arguments.iter().map(Vec::len).sum())?;
+        self.hold(arguments.iter().map(Vec::len).sum())?;
         Ok(arguments)
     }
 
@@ -264,7 +292,7 @@ impl<'a> Preprocessor<'a, '_> {
         for part in parts {
             let start = out.len();
             let inner = self.operand(part, left.is_some() || part.pastes, call, &mut out)?;
-            self.charge(1 + out[start..].iter().map(weight).sum::<usize>())?;
+            self.hold(weight(&out[start..]).max(1))?;
             if left.is_none() {
                 chain_start = start;
                 follows_space |= part.token.follows_space;
@@ -349,7 +377,9 @@ impl<'a> Preprocessor<'a, '_> {
         if call.expanded[index].is_none() {
             // Only what comes out of the whole expansion can be the operator `defined`.
             let in_condition = std::mem::take(&mut self.expansion.in_condition);
-            call.expanded[index] = Some(self.expand_all(&call.arguments[index])?);
+            let expanded = self.expand_all(&call.arguments[index])?;
+            self.budget.held += expanded.len();
+            call.expanded[index] = Some(expanded);
             self.expansion.in_condition = in_condition;
         }
         Ok(call.expanded[index].as_deref().unwrap_or_default())
@@ -374,36 +404,6 @@ impl<'a> Preprocessor<'a, '_> {
             }
         }
     }
-
-    /// Keeps a new spelling. Its bytes count as tokens, since they too can double at each step.
-    fn spelled(&mut self, text: &str) -> Result<&'a str, Fatal> {
-        self.charge(text.len() / 4)?;
-        Ok(self.arena.alloc_str(text))
-    }
-
-    fn charge(&mut self, tokens: usize) -> Result<(), Fatal> {
-        let state = &mut self.expansion;
-        state.cost += tokens;
-        state.total_cost += tokens;
-        let (what, limit) = if state.cost > limits::MACRO_USE_TOKENS {
-            (
-                "the expansion of this macro takes",
-                limits::MACRO_USE_TOKENS,
-            )
-        } else if state.total_cost > limits::UNIT_TOKENS {
-            ("the macros of this file expand to", limits::UNIT_TOKENS)
-        } else {
-            return Ok(());
-        };
-        let outermost = state.outermost.map(|name| name.position);
-        let position = outermost.unwrap_or_else(|| self.lexer().position());
-        Err(self.fatal(position, format!("{what} more than {limit} tokens")))
-    }
-}
-
-/// How many tokens this one counts as. A long string costs little here, but much when it is decoded.
-fn weight(token: &Token) -> usize {
-    1 + token.text.len() / 32
 }
 
 /// The string literal that `#` makes of `tokens` (C11 6.10.3.2).

@@ -177,6 +177,10 @@ impl<'a> Preprocessor<'a, '_> {
             let message = format!("cannot find the header {}", spell(&operand));
             return Err(self.fatal(operand[0].position, message));
         };
+        // The source map remembers the operand's position, which a macro may have made.
+        if operand[0].position.is_expanded() {
+            self.settle_records();
+        }
         let Source { path, guard, .. } = &*found.source;
         let once = &mut self.headers.once;
         let is_import = directive.text == "import";

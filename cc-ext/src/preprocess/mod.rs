@@ -3,6 +3,7 @@
 //! Tokens borrow their spellings from an arena. Each has a position from which the source map
 //! tells its file, the `#include` that brought that file in, and the macros that it came through.
 
+mod budget;
 mod builtin;
 mod condition;
 mod directives;
@@ -28,6 +29,7 @@ use crate::diagnostics::{Diagnostics, Position, SourceMap};
 use crate::input::Input;
 use crate::limits;
 use crate::options::Options;
+use budget::{Budget, weight};
 use directives::Conditional;
 use fortify::Fortification;
 pub(crate) use include::EMBEDDED_DIRECTORY;
@@ -130,6 +132,7 @@ struct Preprocessor<'a, 'd> {
     /// What `#pragma push_macro` saved.
     saved_macros: FxHashMap<&'a str, Vec<Option<Rc<Macro<'a>>>>>,
     expansion: expand::State<'a>,
+    budget: Budget<'a>,
     /// The next value of `__COUNTER__`.
     counter: u64,
     fortification: Option<Fortification>,
@@ -156,6 +159,7 @@ pub(crate) fn preprocess<'a>(
         undefined: FxHashMap::default(),
         saved_macros: FxHashMap::default(),
         expansion: expand::State::default(),
+        budget: Budget::default(),
         counter: 0,
         fortification: None,
         output: Vec::new(),
@@ -189,6 +193,7 @@ impl Preprocessor<'_, '_> {
             )?;
             self.drain()?;
             self.output.clear();
+            self.settle_records();
             self.open_standard_predefinitions()?;
             self.drain()?;
             for name in &self.options.forced_includes {
@@ -206,7 +211,13 @@ impl Preprocessor<'_, '_> {
             if self.diagnostics.is_full() {
                 return Err(Fatal);
             }
+            if self.expansion.is_idle() {
+                self.drop_unused_records();
+            }
             let token = self.next_expanded()?;
+            if self.expansion.is_in_macro() {
+                self.keep(weight(&[token]))?;
+            }
             if self.output.len() > limits::UNIT_TOKENS {
                 let message = format!("the file comes to more than {} tokens", limits::UNIT_TOKENS);
                 return Err(self.fatal(token.position, message));
