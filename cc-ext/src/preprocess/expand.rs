@@ -10,6 +10,7 @@ use super::budget::weight;
 use super::lexer::Lexer;
 use super::literal::escaped;
 use super::macros::{Macro, Part, Role};
+use super::print::LineStart;
 use super::token::{Kind, Token};
 use super::{Fatal, Preprocessor};
 use crate::limits;
@@ -24,6 +25,8 @@ pub(super) struct State<'a> {
     depth: usize,
     /// Whether `defined` is an operator.
     pub in_condition: bool,
+    /// The start of the latest line of the file.
+    pub line_start: LineStart,
 }
 
 impl State<'_> {
@@ -74,6 +77,11 @@ impl<'a> Preprocessor<'a, '_> {
         let (mut follows_space, mut starts_line) = (false, false);
         loop {
             let mut token = self.next_raw();
+            if token.starts_line {
+                self.expansion.line_start = LineStart::at(token.position);
+            } else if starts_line {
+                self.expansion.line_start.has_gap |= token.follows_space;
+            }
             token.follows_space |= follows_space;
             token.starts_line |= starts_line;
             if token.kind != Kind::Name || token.is_painted {

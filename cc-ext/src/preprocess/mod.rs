@@ -36,6 +36,7 @@ pub(crate) use include::EMBEDDED_DIRECTORY;
 use include::{Headers, OpenFile};
 pub(crate) use lexer::Lexer;
 use macros::{Macro, Part};
+use print::LineStart;
 pub(crate) use source::{raw_byte, restore};
 pub(crate) use token::{Kind, Token};
 
@@ -44,6 +45,8 @@ pub(crate) struct Preprocessed<'a> {
     pub tokens: Vec<Token<'a>>,
     /// The files that were read, in order.
     pub dependencies: Vec<Dependency>,
+    /// One for each token of the program that starts a line.
+    line_starts: Vec<LineStart>,
     macros: FxHashMap<&'a str, Rc<Macro<'a>>>,
     undefined: FxHashMap<&'a str, Rc<Macro<'a>>>,
 }
@@ -137,6 +140,7 @@ struct Preprocessor<'a, 'd> {
     counter: u64,
     fortification: Option<Fortification>,
     output: Vec<Token<'a>>,
+    line_starts: Vec<LineStart>,
 }
 
 /// Preprocesses `input`. The tokens are of use only if `diagnostics` has no errors afterwards.
@@ -163,6 +167,7 @@ pub(crate) fn preprocess<'a>(
         counter: 0,
         fortification: None,
         output: Vec::new(),
+        line_starts: Vec::new(),
     };
     if let Err(Fatal) = preprocessor.unit(input) {
         preprocessor.output.clear();
@@ -171,6 +176,7 @@ pub(crate) fn preprocess<'a>(
     Preprocessed {
         tokens: preprocessor.output,
         dependencies: preprocessor.headers.dependencies,
+        line_starts: preprocessor.line_starts,
         macros: preprocessor.macros,
         undefined: preprocessor.undefined,
     }
@@ -226,7 +232,11 @@ impl Preprocessor<'_, '_> {
                 Kind::Directive => self.directive()?,
                 Kind::End => self.close_file(token),
                 Kind::Name if token.text == "_Pragma" => self.pragma_operator(token)?,
-                _ => self.output.push(token),
+                _ => {
+                    let start = token.starts_line.then_some(self.expansion.line_start);
+                    self.line_starts.extend(start);
+                    self.output.push(token);
+                }
             }
         }
         Ok(())

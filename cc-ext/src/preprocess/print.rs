@@ -10,6 +10,24 @@ use crate::diagnostics::{Position, SourceMap};
 /// Up to this many blank lines are written in place of a line marker.
 const MAX_BLANK_LINES: u32 = 8;
 
+/// Where a line's first token stood before macros were replaced. The token that takes its place
+/// may be an argument from further on, even from a later line.
+#[derive(Clone, Copy, Default)]
+pub(super) struct LineStart {
+    position: Position,
+    /// Whether a macro there came to nothing, and a blank follows it.
+    pub has_gap: bool,
+}
+
+impl LineStart {
+    pub fn at(position: Position) -> Self {
+        Self {
+            position,
+            has_gap: false,
+        }
+    }
+}
+
 /// The unit's tokens, each line of the source on a line of its own.
 pub(crate) fn tokens(unit: &Preprocessed, sources: &SourceMap, has_markers: bool) -> Vec<u8> {
     let mut printer = Printer {
@@ -31,6 +49,7 @@ pub(crate) fn tokens(unit: &Preprocessed, sources: &SourceMap, has_markers: bool
         printer.mark(main.position, 0, "");
     }
     let mut previous: Option<&Token> = None;
+    let mut line_starts = unit.line_starts.iter().copied();
     for token in &unit.tokens {
         match token.kind {
             Kind::EnterFile => {
@@ -42,7 +61,8 @@ pub(crate) fn tokens(unit: &Preprocessed, sources: &SourceMap, has_markers: bool
                 restore(&format!("#pragma {}", token.text), &mut printer.out);
                 printer.end_line();
             }
-            _ => printer.token(token, previous),
+            _ if token.starts_line => printer.token(token, line_starts.next(), previous),
+            _ => printer.token(token, None, previous),
         }
         previous = Some(token);
     }
@@ -76,7 +96,7 @@ struct Printer<'s> {
 }
 
 impl Printer<'_> {
-    fn token(&mut self, token: &Token, previous: Option<&Token>) {
+    fn token(&mut self, token: &Token, start: Option<LineStart>, previous: Option<&Token>) {
         // Warnings spare what the system's macros spell, wherever they are used. Scripts count on
         // `version __GNUC__` staying on one line, as it does with GCC.
         if self.has_markers
@@ -85,10 +105,11 @@ impl Printer<'_> {
         {
             self.mark(token.position, 0, "");
         }
-        if token.starts_line || self.is_at_line_start() {
-            let column = self.go_to(token.position);
+        if start.is_some() || self.is_at_line_start() {
+            let start = start.unwrap_or(LineStart::at(token.position));
+            let column = self.go_to(start.position);
             // A `#` in the first column would be read as a directive.
-            let indent = if token.is_hash() {
+            let indent = if token.is_hash() || start.has_gap {
                 column.max(2)
             } else {
                 column

@@ -126,3 +126,17 @@ fn predefined_macros_are_gccs() {
         }
     }
 }
+
+/// Makefiles, assembly and `sed` scripts care for the first column. The expected text is gcc's.
+#[test]
+fn a_line_is_indented_as_its_first_token_was_before_expansion() {
+    let source = "#define USE(...) __VA_ARGS__\n#define TOY(a, b) a A b\n#define NONE\n\
+        USE(TOY(cat, 1))\n    USE(  b)\nUSE(\n   c)\nNONE g\n  NONE h\nNONE\n   i\nUSE() l\nNONE;\n";
+    let project = Project::new(&[("a.c", source)]);
+    for flags in ["-E", "-E -P"] {
+        assert_eq!(
+            project.run(&format!("cc-ext {flags} a.c | grep '^[^#]'")),
+            "cat A 1\n    b\nc\n g\n  h\n   i\n l\n;\n"
+        );
+    }
+}
