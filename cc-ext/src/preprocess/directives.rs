@@ -7,6 +7,7 @@ use super::literal::unescaped;
 use super::macros::Macro;
 use super::token::{Kind, Token, spell};
 use super::{Fatal, Preprocessor, condition};
+use crate::diagnostics::Position;
 
 /// An `#if` whose `#endif` is still to come.
 pub(super) struct Conditional<'a> {
@@ -259,6 +260,7 @@ impl<'a> Preprocessor<'a, '_> {
     /// Carries out a pragma that concerns the preprocessor, and passes any other on.
     fn pragma(&mut self, directive: Token<'a>, line: &[Token<'a>]) {
         let at = directive.position;
+        let is_plain_string = |it: &Token| it.kind == Kind::String && it.text.starts_with('"');
         match line.iter().map(|token| token.text).collect::<Vec<_>>()[..] {
             ["once"] => self.include_only_once(),
             ["push_macro", "(", name, ")"] => {
@@ -282,13 +284,22 @@ impl<'a> Preprocessor<'a, '_> {
                     sources.renumber(at, here.line.saturating_add(1), here.file.to_owned(), true);
                 }
             }
-            ["GCC", "error", text] => self.diagnostics.error(at, text.trim_matches('"')),
-            ["GCC", "warning", text] => self.diagnostics.warning(at, "cpp", text.trim_matches('"')),
-            _ => self.output.push(Token::new(
-                Kind::Pragma,
-                self.arena.alloc_str(&spell(line)),
-                at,
-            )),
+            ["GCC", "error", text, ..] => self.diagnostics.error(at, text.trim_matches('"')),
+            ["GCC", "warning", text, ..] => {
+                self.diagnostics.warning(at, "cpp", text.trim_matches('"'))
+            }
+            ["GCC", "diagnostic", action, ref strings @ ..]
+                if strings.len() > 1 && line[3..].iter().all(is_plain_string) =>
+            {
+                let flag: String = strings.iter().map(|it| &it[1..it.len() - 1]).collect();
+                self.pass_on(&format!("GCC diagnostic {action} \"{flag}\""), at);
+            }
+            _ => self.pass_on(&spell(line), at),
         }
+    }
+
+    fn pass_on(&mut self, pragma: &str, at: Position) {
+        let text = self.arena.alloc_str(pragma);
+        self.output.push(Token::new(Kind::Pragma, text, at));
     }
 }
