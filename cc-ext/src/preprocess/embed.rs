@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use rustc_hash::FxHashSet;
 
-use super::token::{Kind, Token, parenthesised, spell};
+use super::token::{Kind, Token, parenthesised, spell_header};
 use super::{Dependency, Fatal, Preprocessor};
 use crate::limits;
 
@@ -113,7 +113,7 @@ impl<'a> Preprocessor<'a, '_> {
             _ => operand.len().min(1),
         };
         let (name, mut rest) = operand.split_at(length);
-        let spelling = spell(name);
+        let spelling = spell_header(name);
         let (name, is_quoted) = self.unquoted(&spelling, at.position)?;
         let mut request = Request {
             path: self.find_resource(name, is_quoted),

@@ -11,7 +11,7 @@ use super::lexer::Lexer;
 use super::literal::escaped;
 use super::macros::{Macro, Part, Role};
 use super::print::LineStart;
-use super::token::{Kind, Token};
+use super::token::{Kind, Marks, Token};
 use super::{Fatal, Preprocessor};
 use crate::limits;
 
@@ -84,7 +84,7 @@ impl<'a> Preprocessor<'a, '_> {
             }
             token.follows_space |= follows_space;
             token.starts_line |= starts_line;
-            if token.kind != Kind::Name || token.is_painted {
+            if token.kind != Kind::Name || token.marks.has(Marks::PAINTED) {
                 return Ok(token);
             }
             if self.expansion.in_condition && token.text == "defined" {
@@ -94,10 +94,8 @@ impl<'a> Preprocessor<'a, '_> {
                 return Ok(token);
             };
             if definition.is_active.get() {
-                return Ok(Token {
-                    is_painted: true,
-                    ..token
-                });
+                token.marks = token.marks.with(Marks::PAINTED, true);
+                return Ok(token);
             }
             let definition = Rc::clone(definition);
             if self.expansion.is_outermost() {
@@ -105,6 +103,7 @@ impl<'a> Preprocessor<'a, '_> {
             }
             let held = self.budget.held;
             if let Some(builtin) = definition.builtin {
+                token.marks = Marks::default();
                 let value = self.builtin(builtin, token);
                 self.budget.held = held;
                 return value;
@@ -238,7 +237,9 @@ impl<'a> Preprocessor<'a, '_> {
                     continue;
                 }
                 (Kind::Name, text) if !self.expansion.active.is_empty() => {
-                    token.is_painted |= self.macros.get(text).is_some_and(|m| m.is_active.get());
+                    if self.macros.get(text).is_some_and(|m| m.is_active.get()) {
+                        token.marks = token.marks.with(Marks::PAINTED, true);
+                    }
                 }
                 (_, ")") if depth == 0 => break,
                 (_, ",") if depth == 0 && arguments.len() + 1 < most => {

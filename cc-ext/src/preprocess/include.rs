@@ -13,7 +13,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::lexer::Lexer;
 use super::source::{Cleaned, clean, is_utf16, with_line_feeds};
-use super::token::{Kind, Token, spell};
+use super::token::{Kind, Token, spell_header};
 use super::{Dependency, Fatal, Preprocessor};
 use crate::diagnostics::Position;
 use crate::input::read_file;
@@ -174,7 +174,7 @@ impl<'a> Preprocessor<'a, '_> {
             None => self.expand_all(&line)?,
         };
         let Some(found) = self.find(directive, &operand, directive.text == "include_next")? else {
-            let message = format!("cannot find the header {}", spell(&operand));
+            let message = format!("cannot find the header {}", spell_header(&operand));
             return Err(self.fatal(operand[0].position, message));
         };
         // The source map remembers the operand's position, which a macro may have made.
@@ -303,7 +303,7 @@ impl<'a> Preprocessor<'a, '_> {
         is_next: bool,
     ) -> Result<Option<Found<'a>>, Fatal> {
         let at = operand.first().unwrap_or(&directive).position;
-        let spelling = spell(operand);
+        let spelling = spell_header(operand);
         let (name, is_quoted) = self.unquoted(&spelling, at)?;
         let file = self.file();
         if let Some(next) = file.next_directory.filter(|_| is_next) {

@@ -4,7 +4,7 @@
 //! a [`Kind::Stray`] token, which is an error only if it reaches the parser.
 
 use super::source::{Cleaned, raw_byte};
-use super::token::{Kind, Token};
+use super::token::{Kind, Marks, Token};
 use crate::diagnostics::Position;
 use crate::options::Options;
 
@@ -149,6 +149,7 @@ impl<'a> Lexer<'a> {
         let mut token = Token {
             follows_space,
             starts_line,
+            marks: Marks::default().with(Marks::OWN_SPACE, follows_space),
             ..Token::new(kind, text, position)
         };
         self.at = end;

@@ -3,7 +3,7 @@
 use std::cell::Cell;
 
 use super::builtin::Builtin;
-use super::token::{Kind, Token, parenthesised, spell};
+use super::token::{Kind, Marks, Token, parenthesised, spell};
 use crate::diagnostics::Position;
 use crate::limits;
 
@@ -66,6 +66,9 @@ impl<'a> Macro<'a> {
                 close.ok_or_else(|| malformed(&tokens[0], "the parameter list lacks ')'"))?;
             definition.read_parameters(&tokens[..=close])?;
             tokens.drain(..=close);
+        }
+        if let Some(first) = tokens.first_mut() {
+            first.marks = first.marks.with(Marks::OWN_SPACE, false);
         }
         definition.body = definition.parts(&tokens, false)?;
         definition.tokens = tokens;

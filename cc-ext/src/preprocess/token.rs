@@ -31,8 +31,27 @@ pub(crate) struct Token<'a> {
     pub kind: Kind,
     pub follows_space: bool,
     pub starts_line: bool,
+    pub marks: Marks,
+}
+
+/// What only the preprocessor asks of a token. They share a byte, which keeps a token at 24.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Marks(u8);
+
+impl Marks {
     /// The name was met within its own macro's expansion, and is never replaced (C11 6.10.3.4).
-    pub is_painted: bool,
+    pub(super) const PAINTED: Self = Self(1);
+    /// A blank was written before the token itself, and not before a macro or parameter that it
+    /// stands for.
+    pub(super) const OWN_SPACE: Self = Self(2);
+
+    pub(super) fn has(self, mark: Self) -> bool {
+        self.0 & mark.0 != 0
+    }
+
+    pub(super) fn with(self, mark: Self, is_on: bool) -> Self {
+        Self(self.0 & !mark.0 | if is_on { mark.0 } else { 0 })
+    }
 }
 
 impl<'a> Token<'a> {
@@ -43,7 +62,7 @@ impl<'a> Token<'a> {
             kind,
             follows_space: false,
             starts_line: false,
-            is_painted: false,
+            marks: Marks::default(),
         }
     }
 
@@ -52,7 +71,7 @@ impl<'a> Token<'a> {
         Self {
             kind,
             text,
-            is_painted: false,
+            marks: self.marks.with(Marks::PAINTED, false),
             ..self
         }
     }
@@ -76,6 +95,17 @@ pub(super) fn spell(tokens: &[Token]) -> String {
         text.push_str(token.text);
     }
     text
+}
+
+/// The header name that `tokens` make. How they are joined is left to the compiler (C11 6.10.2p4),
+/// and GCC keeps only the blanks that were written directly before a token of the name.
+pub(super) fn spell_header(tokens: &[Token]) -> String {
+    let respaced = |(index, token): (usize, &Token<'_>)| {
+        let is_close = index + 1 == tokens.len() && token.text == ">";
+        let has_space = index > 0 && !is_close && token.marks.has(Marks::OWN_SPACE);
+        [if has_space { " " } else { "" }, token.text].concat()
+    };
+    tokens.iter().enumerate().map(respaced).collect()
 }
 
 /// Takes a group in parentheses off the front of `rest`, if one is there, and gives its inside.

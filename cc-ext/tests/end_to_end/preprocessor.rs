@@ -140,3 +140,25 @@ fn a_line_is_indented_as_its_first_token_was_before_expansion() {
         );
     }
 }
+
+/// The names are those that gcc looks for.
+#[test]
+fn a_computed_header_name_keeps_only_its_tokens_own_blanks() {
+    let macros = "#define D d/\n#define N n.h\n#define ID(x) x\n#define NONE\n\
+        #define PAIR(a, b) <a b>\n#define GLUE(a, b) <x a##b y>\n";
+    for (operand, name) in [
+        ("< D N >", "d/n.h"),
+        ("<d/ n.h >", "d/ n.h"),
+        ("<x ID(a) NONE>", "xa"),
+        ("<x NONE y>", "x y"),
+        ("<x ID( N) __LINE__>", "xn.h8"),
+        ("PAIR(a,b)", "ab"),
+        ("PAIR( a , b )", " a b"),
+        ("GLUE( a, b)", "x ab y"),
+    ] {
+        let source = format!("{macros}#define H {operand}\n#include H\n");
+        let project = Project::new(&[("a.c", &source)]);
+        let script = format!("mkdir d; echo found > '{name}'; cc-ext -E -P -I. a.c");
+        assert_eq!(project.run(&script), "found\n", "{operand}");
+    }
+}
