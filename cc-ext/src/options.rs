@@ -31,6 +31,16 @@ pub(crate) struct Options {
     pub macro_directives: String,
     /// `-include`
     pub forced_includes: Vec<String>,
+    /// `-imacros`
+    pub macro_files: Vec<String>,
+    /// `-undef`
+    pub only_standard_macros: bool,
+    /// `-dD`, under `-E`
+    pub prints_definitions: bool,
+    /// `-H`
+    pub traces_headers: bool,
+    /// `-MG`: a header that is not found is a dependency, and no error.
+    pub headers_may_be_missing: bool,
     /// The name and the text of a header that the library's user adds to the compiler's own.
     pub own_header: Option<(PathBuf, String)>,
 
@@ -87,6 +97,11 @@ impl Default for Options {
             sysroot: None,
             macro_directives: String::new(),
             forced_includes: Vec::new(),
+            macro_files: Vec::new(),
+            only_standard_macros: false,
+            prints_definitions: false,
+            traces_headers: false,
+            headers_may_be_missing: false,
             own_header: None,
             standard_version: Some(201710),
             is_strict: false,

@@ -99,6 +99,11 @@ impl Diagnostics {
         self.show(position, "note", message.as_ref());
     }
 
+    /// Adds a line that is no complaint.
+    pub fn remark(&mut self, line: &str) {
+        self.text.extend([line, "\n"]);
+    }
+
     pub fn has_errors(&self) -> bool {
         self.errors > 0
     }

@@ -44,13 +44,16 @@ impl Invocation {
                     .flat_map(|directory| [Path::new(flag), directory]),
             );
         }
-        command.args(
-            options
-                .forced_includes
-                .iter()
-                .flat_map(|name| ["-include", name]),
-        );
+        for (flag, names) in [
+            ("-imacros", &options.macro_files),
+            ("-include", &options.forced_includes),
+        ] {
+            command.args(names.iter().flat_map(|name| [flag, name]));
+        }
         command
+            .args(options.only_standard_macros.then_some("-undef"))
+            .args(options.prints_definitions.then_some("-dD"))
+            .args(options.traces_headers.then_some("-H"))
             .args(options.debug_info.then_some("-g"))
             .args(&options.assembler_flags);
         let name = if language == Language::Assembly {

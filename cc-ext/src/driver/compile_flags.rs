@@ -20,7 +20,7 @@ const IGNORED: &[&str] = &[
     "-no-canonical-prefixes",
 ];
 
-pub(super) fn unsupported(flag: &str) -> Error {
+fn unsupported(flag: &str) -> Error {
     Error::new(format!("'{flag}' is not supported"))
 }
 
@@ -41,6 +41,8 @@ pub(super) fn read(flag: &str, options: &mut Options) -> Result<(), Error> {
         "-std=" | "--std=" => standard(value, options)?,
         "-ansi" => standard("c89", options)?,
         "-trigraphs" => options.trigraphs = true,
+        "-undef" => options.only_standard_macros = true,
+        "-H" => options.traces_headers = true,
         "-nostdinc" => options.uses_standard_directories = false,
         "-w" => options.warnings.silent = true,
         _ if UNSUPPORTED.contains(&flag) => return Err(unsupported(flag)),
@@ -77,9 +79,11 @@ pub(super) fn finish(switches: &[String], options: &mut Options) -> Result<(), E
     };
     // Only a function that saves its return address signs it.
     options.code.frame_pointers |= options.signs_leaves;
-    options
-        .macro_directives
-        .insert_str(0, &announcements(options));
+    if !options.only_standard_macros {
+        options
+            .macro_directives
+            .insert_str(0, &announcements(options));
+    }
     let directories = |variable| -> Vec<PathBuf> {
         let list = std::env::var_os(variable).filter(|list| !list.is_empty());
         list.iter().flat_map(std::env::split_paths).collect()

@@ -13,7 +13,7 @@ use crate::options::Options;
 use crate::pipeline::Goal;
 
 /// Flags that have a value, attached or in the next word. Of two with one prefix, the longer is first.
-const WITH_VALUE: [&str; 29] = [
+const WITH_VALUE: [&str; 30] = [
     "-include",
     "-iquote",
     "-isystem",
@@ -23,6 +23,7 @@ const WITH_VALUE: [&str; 29] = [
     "-MQ",
     "-Xlinker",
     "-Xassembler",
+    "-Xpreprocessor",
     "--sysroot",
     "--walk-view",
     "--export-collector",
@@ -131,6 +132,7 @@ struct Reader {
     preprocesses: bool,
     omits_markers: bool,
     lists_macros: bool,
+    keeps_definitions: bool,
     response_files: usize,
     /// The `-f` and `-m` flags.
     switches: Vec<String>,
@@ -153,6 +155,7 @@ pub(super) fn read(words: Vec<OsString>) -> Result<Invocation, Error> {
         preprocesses,
         omits_markers,
         lists_macros,
+        keeps_definitions,
         switches,
         ..
     } = reader;
@@ -165,6 +168,11 @@ pub(super) fn read(words: Vec<OsString>) -> Result<Invocation, Error> {
         } else {
             tokens
         });
+    }
+    invocation.options.prints_definitions =
+        keeps_definitions && matches!(invocation.goal, Some(Goal::Tokens { .. }));
+    if invocation.options.headers_may_be_missing && invocation.goal != Some(Goal::Dependencies) {
+        return Err(Error::new("'-MG' needs '-M' or '-MM'"));
     }
     if invocation.run.is_some() {
         collector::heed_environment(&mut invocation.options);
@@ -243,6 +251,7 @@ impl Reader {
             "-E" => self.preprocesses = true,
             "-P" => self.omits_markers = true,
             "-dM" => self.lists_macros = true,
+            "-dD" => self.keeps_definitions = true,
             "--run" => invocation.run = Some(Vec::new()),
             "-M" | "-MM" | "-MD" | "-MMD" => {
                 invocation.rule.is_wanted = true;
@@ -251,6 +260,7 @@ impl Reader {
                     invocation.goal = Some(Goal::Dependencies);
                 }
             }
+            "-MG" => invocation.options.headers_may_be_missing = true,
             "-MP" => invocation.rule.has_phony_targets = true,
             "-save-temps" | "--save-temps" => {
                 invocation
@@ -265,7 +275,8 @@ impl Reader {
             "--version" => invocation.question = Some(Question::Version),
             "-dumpversion" | "-dumpfullversion" => invocation.question = Some(Question::GccVersion),
             "-dumpmachine" => invocation.question = Some(Question::Machine),
-            "-undef" => return Err(compile_flags::unsupported(flag)),
+            // It only looks like `-u` with a value.
+            "-undef" => compile_flags::read(flag, &mut invocation.options)?,
             "-pthread" => {
                 invocation.options.macro_directives += "#define _REENTRANT 1\n";
                 invocation.items.push(Item::Flag(flag.into()));
@@ -278,11 +289,7 @@ impl Reader {
             }
             _ if flag.starts_with("-Wa,") => invocation.options.assembler_flags.push(flag.into()),
             _ if flag.starts_with("-Wp,") => {
-                let mut words: Vec<_> = flag.split(',').skip(1).collect();
-                if let ["-MD" | "-MMD", _] = words[..] {
-                    words.insert(1, "-MF");
-                }
-                self.push_front(words.into_iter().map(Into::into).collect());
+                self.for_preprocessor(flag.split(',').skip(1).map(Into::into).collect());
             }
             _ if flag.starts_with("-print-") || flag.starts_with("--print-") => {
                 invocation.question = Some(Question::ForSystemCompiler(flag.into()));
@@ -320,7 +327,15 @@ impl Reader {
             "--walk-view" => collector::view_walks(value.as_bytes(), options),
             "--export-collector" => *question = Some(Question::Collector(value.into())),
             "-include" => options.forced_includes.push(text),
-            "-imacros" => return Err(compile_flags::unsupported(name)),
+            "-imacros" => options.macro_files.push(text),
+            "-Xpreprocessor" => {
+                // A flag's value comes after an `-Xpreprocessor` of its own.
+                let mut words = vec![value];
+                while self.words.len() > 1 && self.words[0] == name {
+                    words.extend(self.words.drain(..2).nth(1));
+                }
+                self.for_preprocessor(words);
+            }
             "-D" => {
                 let line = text.lines().next().unwrap_or_default();
                 let (name, body) = line.split_once('=').unwrap_or((line, "1"));
@@ -345,6 +360,17 @@ impl Reader {
             _ => items.extend([Item::Flag(name.into()), Item::Flag(value)]),
         }
         Ok(())
+    }
+
+    /// Reads next the words of `-Wp,` or `-Xpreprocessor`, among which `-MD` takes a file.
+    fn for_preprocessor(&mut self, mut words: Vec<OsString>) {
+        let takes_file = |pair: &[OsString]| {
+            (pair[0] == "-MD" || pair[0] == "-MMD") && !pair[1].as_bytes().starts_with(b"-")
+        };
+        if let Some(index) = words.windows(2).position(takes_file) {
+            words.insert(index + 1, "-MF".into());
+        }
+        self.push_front(words);
     }
 
     fn response_file(&mut self, path: &Path) -> Result<(), Error> {

@@ -119,7 +119,7 @@ pub(super) const ROWS: &[Row] = &[
          no-single-precision-constant no-openmp no-non-call-exceptions no-split-stack \
          no-profile-arcs no-test-coverage no-leading-underscore no-plan9-extensions \
          no-openmp-simd no-stack-limit no-keep-static-functions no-pcc-struct-return no-harden-* \
-         zero-call-used-regs=skip",
+         zero-call-used-regs=skip strict-flex-arrays=0 no-strict-flex-arrays",
         Harmless("it asks for what is done anyway")),
     Row(MACHINE, "arch=* tune=* cpu=* tls-dialect=*",
         Harmless("it allows or prefers instructions, and the baseline's run everywhere")),
@@ -153,7 +153,7 @@ pub(super) const ROWS: &[Row] = &[
          no-dollars-in-identifiers plan9-extensions no-zero-initialized-in-bss \
          no-toplevel-reorder keep-inline-functions keep-static-* zero-call-used-regs=* \
          harden* patchable-function-entry=* live-patching* stack-limit* stack-usage \
-         strict-volatile-bitfields instrument-functions-* trampoline-impl=* \
+         strict-flex-arrays* strict-volatile-bitfields instrument-functions-* trampoline-impl=* \
          trivial-auto-var-init=* preprocessed directives-only dump-* opt-info* plugin*",
         Refused),
     Row(MACHINE, "32 16 x32 abi=* big-endian long-double-* ms-bitfields no-red-zone general-regs-only \

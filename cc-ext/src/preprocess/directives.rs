@@ -36,17 +36,7 @@ impl<'a> Preprocessor<'a, '_> {
                 self.heed_for_fortification(&mut line)?;
                 self.define(name, line);
             }
-            "undef" => {
-                if let Some(undefined) = self.macro_name(name, &line)
-                    && let Some(definition) = self.macros.remove(undefined.text)
-                    && !self
-                        .diagnostics
-                        .sources
-                        .in_system_header(undefined.position)
-                {
-                    self.undefined.entry(undefined.text).or_insert(definition);
-                }
-            }
+            "undef" => self.undefine(name, &line),
             "if" | "ifdef" | "ifndef" => self.open_conditional(name, &line)?,
             "elif" | "elifdef" | "elifndef" | "else" | "endif" => {
                 if !self.next_group(name, &line)? {
@@ -98,6 +88,9 @@ impl<'a> Preprocessor<'a, '_> {
             Ok(definition) => Rc::new(definition),
             Err((position, message)) => return self.diagnostics.error(position, message),
         };
+        self.echo(name, || {
+            format!("#define {}{}", name.text, definition.spelling())
+        });
         if let Some(old) = self.macros.insert(name.text, Rc::clone(&definition))
             && old.spelling() != definition.spelling()
         {
@@ -106,6 +99,27 @@ impl<'a> Preprocessor<'a, '_> {
                 .warning(name.position, "macro-redefined", message);
             self.diagnostics
                 .note(old.position, "the previous definition is here");
+        }
+    }
+
+    fn undefine(&mut self, directive: Token, line: &[Token<'a>]) {
+        let Some(name) = self.macro_name(directive, line) else {
+            return;
+        };
+        self.echo(name, || format!("#undef {}", name.text));
+        if let Some(definition) = self.macros.remove(name.text)
+            && !self.diagnostics.sources.in_system_header(name.position)
+        {
+            self.undefined.entry(name.text).or_insert(definition);
+        }
+    }
+
+    /// Puts a directive about the macro `name` in the output, if `-dD` asks for that.
+    fn echo(&mut self, name: Token, line: impl FnOnce() -> String) {
+        if self.options.prints_definitions {
+            let text = self.arena.alloc_str(&line());
+            self.output
+                .push(Token::new(Kind::Directive, text, name.position));
         }
     }
 

@@ -67,6 +67,8 @@ pub(super) struct Headers<'a> {
     /// The canonical paths of the files that said `#pragma once`.
     once: FxHashSet<PathBuf>,
     opened: usize,
+    /// Whether each header is named as it is opened.
+    pub is_tracing: bool,
     pub dependencies: Vec<Dependency>,
 }
 
@@ -149,6 +151,7 @@ impl Headers<'_> {
             sources: FxHashMap::default(),
             once: FxHashSet::default(),
             opened: 0,
+            is_tracing: false,
             dependencies: Vec::new(),
         }
     }
@@ -174,8 +177,7 @@ impl<'a> Preprocessor<'a, '_> {
             None => self.expand_all(&line)?,
         };
         let Some(found) = self.find(directive, &operand, directive.text == "include_next")? else {
-            let message = format!("cannot find the header {}", spell_header(&operand));
-            return Err(self.fatal(operand[0].position, message));
+            return self.missing(&spell_header(&operand), operand[0].position);
         };
         // The source map remembers the operand's position, which a macro may have made.
         if operand[0].position.is_expanded() {
@@ -193,6 +195,20 @@ impl<'a> Preprocessor<'a, '_> {
             return Ok(());
         }
         self.open_header(found, operand[0].position)
+    }
+
+    /// Reports a header that no search found, unless `make` is to be told to generate it.
+    fn missing(&mut self, spelling: &str, at: Position) -> Result<(), Fatal> {
+        if !self.options.headers_may_be_missing {
+            return Err(self.fatal(at, format!("cannot find the header {spelling}")));
+        }
+        let (name, is_quoted) = self.unquoted(spelling, at)?;
+        let is_system = !is_quoted || self.files.last().is_some_and(|file| file.is_system);
+        let (path, listed) = (PathBuf::from(name), &mut self.headers.dependencies);
+        if listed.iter().all(|it| it.path != path) {
+            listed.push(Dependency { path, is_system });
+        }
+        Ok(())
     }
 
     pub(super) fn has_header(
@@ -247,7 +263,7 @@ impl<'a> Preprocessor<'a, '_> {
         found.map_or(Ok(()), |found| self.open_header(found, Position::NONE))
     }
 
-    /// Opens the file of an `-include` flag.
+    /// Opens the file of an `-include` or `-imacros` flag.
     pub(super) fn open_forced_include(&mut self, name: &str) -> Result<(), Fatal> {
         let found = match self.load(name.into(), Position::NONE)? {
             Some(source) => Some(Found {
@@ -259,7 +275,7 @@ impl<'a> Preprocessor<'a, '_> {
         };
         match found {
             Some(found) => self.open_header(found, Position::NONE),
-            None => Err(self.fatal(Position::NONE, format!("cannot find the header \"{name}\""))),
+            None => self.missing(&format!("\"{name}\""), Position::NONE),
         }
     }
 
@@ -389,6 +405,10 @@ impl<'a> Preprocessor<'a, '_> {
                 path,
                 is_system: found.is_system,
             });
+        }
+        if self.headers.is_tracing {
+            let (depth, path) = (".".repeat(self.files.len()), found.source.path.display());
+            self.diagnostics.remark(&format!("{depth} {path}"));
         }
         self.open(found, from)
     }

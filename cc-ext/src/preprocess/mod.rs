@@ -198,7 +198,12 @@ impl Preprocessor<'_, '_> {
                 false,
             )?;
             self.drain()?;
-            self.output.clear();
+            for name in &self.options.macro_files {
+                self.open_forced_include(name)?;
+                self.drain()?;
+            }
+            self.output.retain(|token| token.kind == Kind::Directive);
+            self.line_starts.clear();
             self.settle_records();
             self.open_standard_predefinitions()?;
             self.drain()?;
@@ -207,6 +212,7 @@ impl Preprocessor<'_, '_> {
                 self.drain()?;
             }
         }
+        self.headers.is_tracing = self.options.traces_headers;
         self.open_text(&input.name, &input.text, false)?;
         self.drain()
     }

@@ -135,6 +135,12 @@ pub(super) fn text(options: &Options) -> String {
     ] {
         header.float(name, suffix, format);
     }
+    if options.only_standard_macros {
+        let lines = header.0.split_inclusive('\n');
+        header.0 = lines
+            .filter(|it| it.starts_with("#define __STDC"))
+            .collect();
+    }
     header.date_and_time();
     header.0
 }

@@ -1,4 +1,4 @@
-//! The preprocessor's results as text, for `-E` and `-dM`.
+//! The preprocessor's results as text, for `-E`, `-dD` and `-dM`.
 
 use super::Preprocessed;
 use super::lexer::punctuator_length;
@@ -56,11 +56,8 @@ pub(crate) fn tokens(unit: &Preprocessed, sources: &SourceMap, has_markers: bool
                 printer.mark(token.position, 0, if is_main(&token) { "" } else { " 1" });
             }
             Kind::ResumeFile => printer.mark(token.position, 1, " 2"),
-            Kind::Pragma => {
-                printer.go_to(token.position);
-                restore(&format!("#pragma {}", token.text), &mut printer.out);
-                printer.end_line();
-            }
+            Kind::Pragma => printer.directive(&format!("#pragma {}", token.text), token.position),
+            Kind::Directive => printer.directive(token.text, token.position),
             _ if token.starts_line => printer.token(token, line_starts.next(), previous),
             _ => printer.token(token, None, previous),
         }
@@ -120,6 +117,12 @@ impl Printer<'_> {
             self.out.push(b' ');
         }
         restore(token.text, &mut self.out);
+    }
+
+    fn directive(&mut self, line: &str, position: Position) {
+        self.go_to(position);
+        restore(line, &mut self.out);
+        self.end_line();
     }
 
     fn is_at_line_start(&self) -> bool {

@@ -12,7 +12,7 @@ pub(crate) enum Kind {
     Punctuator,
     /// A character that starts no token, or a quotation that its line does not close.
     Stray,
-    /// A `#` that starts a line. It does not leave the preprocessor.
+    /// A `#` that starts a line. Only `-dD` puts one in the output, with the whole line as its text.
     Directive,
     /// A whole pragma that is for a later stage; the text lacks the word `pragma`.
     Pragma,

@@ -162,3 +162,57 @@ fn a_computed_header_name_keeps_only_its_tokens_own_blanks() {
         assert_eq!(project.run(&script), "found\n", "{operand}");
     }
 }
+
+/// The expected texts are gcc's, but for where it breaks the lines of a rule.
+#[test]
+fn flags_for_the_preprocessor() {
+    let project = Project::new(&[
+        (
+            "a.h",
+            "#ifndef A\n#define A 1\n#include \"b.h\"\na\n#endif\n",
+        ),
+        ("b.h", "b\n"),
+        (
+            "twice.c",
+            "#include \"a.h\"\n#include \"a.h\"\n#include \"b.h\"\n",
+        ),
+        ("use.c", "A B\n"),
+        ("define.c", "#define F(x, y...) x  + y\nF(1,2)\n#undef F\n"),
+        (
+            "lacks.c",
+            "#include \"no.h\"\n#include <sys/no.h>\n#include \"no.h\"\n",
+        ),
+        (
+            "system.c",
+            "__STDC__ linux __GNUC__ __x86_64__ __aarch64__\n",
+        ),
+    ]);
+    for (flags, expected) in [
+        ("-E -P -imacros a.h use.c", "1 B\n"),
+        (
+            "-E -P -Xpreprocessor -DA=2 -Xpreprocessor -D -Xpreprocessor B=3 use.c",
+            "2 3\n",
+        ),
+        (
+            "-E -P -undef system.c",
+            "1 linux __GNUC__ __x86_64__ __aarch64__\n",
+        ),
+        (
+            "-E -P -dD define.c | tail -3",
+            "#define F(x,y...) x + y\n1 + 2\n#undef F\n",
+        ),
+        (
+            "-E -dD -DB=3 use.c | grep -c -e 'define B 3' -e 'define __STDC__ 1'",
+            "2\n",
+        ),
+        (
+            "-E -H twice.c 2>&1 >/dev/null | head -3",
+            ". a.h\n.. b.h\n. b.h\n",
+        ),
+        ("-MM -MG lacks.c", "lacks.o: lacks.c \\\n no.h\n"),
+        ("-M -MG lacks.c | grep -o sys/no.h", "sys/no.h\n"),
+    ] {
+        assert_eq!(project.run(&format!("cc-ext {flags}")), expected, "{flags}");
+    }
+    project.fails("cc-ext -c -MD -MG lacks.c", "'-MG' needs '-M' or '-MM'");
+}
