@@ -15,15 +15,15 @@ pub(crate) const MACRO_PARAMETERS: usize = 10_000;
 /// Macro uses inside the arguments of macro uses.
 pub(crate) const MACRO_ARGUMENT_DEPTH: usize = 1_000;
 /// Tokens in memory at once for one macro use in a file, its result included.
-pub(crate) const MACRO_USE_HELD: usize = 5_000_000;
+pub(crate) const MACRO_USE_HELD: usize = 10_000_000;
 /// Tokens that such a use copies from definitions. Each takes 8 bytes until the use ends.
-pub(crate) const MACRO_USE_COPIED: usize = 50_000_000;
+pub(crate) const MACRO_USE_COPIED: usize = 25_000_000;
 /// Tokens that it handles, each as often as it is passed on.
-pub(crate) const MACRO_USE_HANDLED: usize = 500_000_000;
+pub(crate) const MACRO_USE_HANDLED: usize = 200_000_000;
 /// The copies from definitions that a translation unit's tokens came through.
-pub(crate) const UNIT_COPIED: usize = 100_000_000;
+pub(crate) const UNIT_COPIED: usize = 60_000_000;
 /// Tokens handled in expanding all its macros.
-pub(crate) const UNIT_HANDLED: usize = 2_000_000_000;
+pub(crate) const UNIT_HANDLED: usize = 1_000_000_000;
 /// Tokens that a translation unit comes to.
 pub(crate) const UNIT_TOKENS: usize = 30_000_000;
 /// Tokens given to lang-c, which takes some 300 bytes for each. A run of integers counts as one.

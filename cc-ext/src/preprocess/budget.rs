@@ -60,7 +60,7 @@ impl<'a> Preprocessor<'a, '_> {
         self.check_budget()
     }
 
-    /// Counts tokens that a macro has put in the output.
+    /// Counts tokens that a macro has put in the output, or in something else that lasts.
     pub(super) fn keep(&mut self, tokens: usize) -> Result<(), Fatal> {
         self.budget.unit.kept += tokens;
         self.check_budget()
@@ -110,6 +110,7 @@ impl<'a> Preprocessor<'a, '_> {
         if sources.expansion_count() - budget.settled_records >= LEAST_RECORDS_TO_DROP {
             let output = &mut self.output[budget.settled_output..];
             sources.retain_expansions(budget.settled_records, output, |token| &mut token.position);
+            self.budget.outermost = Position::NONE;
             self.settle_records();
         }
     }

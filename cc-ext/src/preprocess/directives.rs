@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use super::budget::weight;
 use super::lexer::Lexer;
 use super::literal::unescaped;
 use super::macros::Macro;
@@ -45,6 +46,7 @@ impl<'a> Preprocessor<'a, '_> {
             }
             "line" => {
                 let line = self.expand_all(&line)?;
+                self.keep(weight(&line))?;
                 self.renumber(name, &line);
             }
             _ if name.kind == Kind::Number => {
@@ -258,6 +260,10 @@ impl<'a> Preprocessor<'a, '_> {
         for wanted in [Some("("), None, Some(")")] {
             let token = self.next_expanded()?;
             if wanted.is_none() && token.kind == Kind::String {
+                if self.expansion.is_in_macro() {
+                    // The text is kept twice: unescaped, and as the pragma.
+                    self.keep(token.text.len() / 2)?;
+                }
                 operand = token.text;
             } else if wanted != Some(token.text) {
                 let message = "'_Pragma' takes a string in parentheses";

@@ -77,7 +77,7 @@ impl<'a> Preprocessor<'a, '_> {
         let (mut follows_space, mut starts_line) = (false, false);
         loop {
             let mut token = self.next_raw();
-            if token.starts_line {
+            if token.starts_line && !token.position.is_expanded() {
                 self.expansion.line_start = LineStart::at(token.position);
             } else if starts_line {
                 self.expansion.line_start.has_gap |= token.follows_space;
@@ -237,9 +237,9 @@ impl<'a> Preprocessor<'a, '_> {
                     continue;
                 }
                 (Kind::Name, text) if !self.expansion.active.is_empty() => {
-                    if self.macros.get(text).is_some_and(|m| m.is_active.get()) {
-                        token.marks = token.marks.with(Marks::PAINTED, true);
-                    }
+                    let is_painted = token.marks.has(Marks::PAINTED)
+                        || self.macros.get(text).is_some_and(|m| m.is_active.get());
+                    token.marks = token.marks.with(Marks::PAINTED, is_painted);
                 }
                 (_, ")") if depth == 0 => break,
                 (_, ",") if depth == 0 && arguments.len() + 1 < most => {

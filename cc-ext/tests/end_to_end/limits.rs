@@ -116,13 +116,23 @@ fn endless_inclusion_is_refused() {
 
 #[test]
 fn endless_expansion_is_refused() {
-    let too_many = "more than 5000000 tokens";
+    let too_many = "holds more than 10000000 tokens";
     let doubling = numbered(40, "#define M@ M^ M^\n");
-    refused(&format!("{doubling}M40"), too_many);
-    refused(
-        &format!("{doubling}#define M0 \"{}\"\nM19", "x".repeat(100_000)),
-        too_many,
-    );
+    // A long token counts as several, and so gets there sooner.
+    let text = format!("\"{}\"", "x".repeat(100_000));
+    for (body, used, complaint) in [
+        ("@", "M19", too_many),
+        ("@", "#if M40\n#endif", too_many),
+        ("_Pragma(@)", "M40", too_many),
+        ("DROP(@)", "M40", "handles more than 200000000 tokens"),
+    ] {
+        let macros = "#define NONE(a)\n#define DROP(a) NONE(a)\n";
+        let body = body.replace('@', &text);
+        refused(
+            &format!("{doubling}{macros}#define M0 {body}\n{used}"),
+            complaint,
+        );
+    }
     let pasting = "#define CAT(a) a##a\n#define TWICE(a) CAT(a)\n";
     refused(
         &format!("{pasting}{}", nest("TWICE(", "x", ")", 40)),
@@ -136,6 +146,16 @@ fn endless_expansion_is_refused() {
         &format!("#define F({} z)", numbered(10_000, "a@,")),
         "more than 10000 parameters",
     );
+}
+
+/// As in libraries of generic code, far more is passed from macro to macro than is ever held.
+#[test]
+fn much_expansion_with_a_small_result_works() {
+    let steps = numbered(8, "#define F@(a) F^(a) F^(a)\n");
+    let text = "x".repeat(1 << 20);
+    exits_with_7(&format!(
+        "#define F0(a)\n{steps} int main(void) {{ F8(\"{text}\") F8(\"{text}\") return 7; }}"
+    ));
 }
 
 #[test]

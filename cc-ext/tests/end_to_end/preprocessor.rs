@@ -62,6 +62,26 @@ fn predefined_macros_do_not_break_a_line() {
     );
 }
 
+/// The source map forgets the thousands of tokens of `M12`, and must keep the others' origins.
+#[test]
+fn messages_name_their_macros_after_much_expansion() {
+    let doubling: String = (0..12)
+        .map(|n| format!("#define M{} M{n} M{n}\n", n + 1))
+        .collect();
+    let project = Project::new(&[
+        ("a.h", "int a = M12 OUTER M12;\nM12 int b;\n"),
+        ("b.h", &format!("#define M0\n{doubling}")),
+        (
+            "a.c",
+            "#define INNER M12 missing\n#define OUTER M12 1 + INNER\n#define NAME M12 \"a.h\"\n#include NAME\n",
+        ),
+    ]);
+    assert_eq!(
+        project.run("cc-ext -include b.h -c a.c 2>&1 | grep -o 'a\\.[ch]:[0-9:]*' | sort"),
+        "a.c:1:19:\na.c:2:23:\na.c:4:\na.h:1:13:\n"
+    );
+}
+
 #[test]
 fn files_as_other_systems_save_them() {
     let project = Project::new(&[]);
