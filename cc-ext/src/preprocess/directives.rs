@@ -2,11 +2,13 @@
 
 use std::rc::Rc;
 
+use super::budget::weight;
 use super::lexer::Lexer;
 use super::literal::unescaped;
 use super::macros::Macro;
 use super::token::{Kind, Token, spell};
 use super::{Fatal, Preprocessor, condition};
+use crate::diagnostics::Position;
 
 /// An `#if` whose `#endif` is still to come.
 pub(super) struct Conditional<'a> {
@@ -35,17 +37,7 @@ impl<'a> Preprocessor<'a, '_> {
                 self.heed_for_fortification(&mut line)?;
                 self.define(name, line);
             }
-            "undef" => {
-                if let Some(undefined) = self.macro_name(name, &line)
-                    && let Some(definition) = self.macros.remove(undefined.text)
-                    && !self
-                        .diagnostics
-                        .sources
-                        .in_system_header(undefined.position)
-                {
-                    self.undefined.entry(undefined.text).or_insert(definition);
-                }
-            }
+            "undef" => self.undefine(name, &line),
             "if" | "ifdef" | "ifndef" => self.open_conditional(name, &line)?,
             "elif" | "elifdef" | "elifndef" | "else" | "endif" => {
                 if !self.next_group(name, &line)? {
@@ -54,6 +46,7 @@ impl<'a> Preprocessor<'a, '_> {
             }
             "line" => {
                 let line = self.expand_all(&line)?;
+                self.keep(weight(&line))?;
                 self.renumber(name, &line);
             }
             _ if name.kind == Kind::Number => {
@@ -97,6 +90,9 @@ impl<'a> Preprocessor<'a, '_> {
             Ok(definition) => Rc::new(definition),
             Err((position, message)) => return self.diagnostics.error(position, message),
         };
+        self.echo(name, || {
+            format!("#define {}{}", name.text, definition.spelling())
+        });
         if let Some(old) = self.macros.insert(name.text, Rc::clone(&definition))
             && old.spelling() != definition.spelling()
         {
@@ -105,6 +101,27 @@ impl<'a> Preprocessor<'a, '_> {
                 .warning(name.position, "macro-redefined", message);
             self.diagnostics
                 .note(old.position, "the previous definition is here");
+        }
+    }
+
+    fn undefine(&mut self, directive: Token, line: &[Token<'a>]) {
+        let Some(name) = self.macro_name(directive, line) else {
+            return;
+        };
+        self.echo(name, || format!("#undef {}", name.text));
+        if let Some(definition) = self.macros.remove(name.text)
+            && !self.diagnostics.sources.in_system_header(name.position)
+        {
+            self.undefined.entry(name.text).or_insert(definition);
+        }
+    }
+
+    /// Puts a directive about the macro `name` in the output, if `-dD` asks for that.
+    fn echo(&mut self, name: Token, line: impl FnOnce() -> String) {
+        if self.options.prints_definitions {
+            let text = self.arena.alloc_str(&line());
+            self.output
+                .push(Token::new(Kind::Directive, text, name.position));
         }
     }
 
@@ -243,6 +260,10 @@ impl<'a> Preprocessor<'a, '_> {
         for wanted in [Some("("), None, Some(")")] {
             let token = self.next_expanded()?;
             if wanted.is_none() && token.kind == Kind::String {
+                if self.expansion.is_in_macro() {
+                    // The text is kept twice: unescaped, and as the pragma.
+                    self.keep(token.text.len() / 2)?;
+                }
                 operand = token.text;
             } else if wanted != Some(token.text) {
                 let message = "'_Pragma' takes a string in parentheses";
@@ -259,6 +280,7 @@ impl<'a> Preprocessor<'a, '_> {
     /// Carries out a pragma that concerns the preprocessor, and passes any other on.
     fn pragma(&mut self, directive: Token<'a>, line: &[Token<'a>]) {
         let at = directive.position;
+        let is_plain_string = |it: &Token| it.kind == Kind::String && it.text.starts_with('"');
         match line.iter().map(|token| token.text).collect::<Vec<_>>()[..] {
             ["once"] => self.include_only_once(),
             ["push_macro", "(", name, ")"] => {
@@ -282,13 +304,22 @@ impl<'a> Preprocessor<'a, '_> {
                     sources.renumber(at, here.line.saturating_add(1), here.file.to_owned(), true);
                 }
             }
-            ["GCC", "error", text] => self.diagnostics.error(at, text.trim_matches('"')),
-            ["GCC", "warning", text] => self.diagnostics.warning(at, "cpp", text.trim_matches('"')),
-            _ => self.output.push(Token::new(
-                Kind::Pragma,
-                self.arena.alloc_str(&spell(line)),
-                at,
-            )),
+            ["GCC", "error", text, ..] => self.diagnostics.error(at, text.trim_matches('"')),
+            ["GCC", "warning", text, ..] => {
+                self.diagnostics.warning(at, "cpp", text.trim_matches('"'))
+            }
+            ["GCC", "diagnostic", action, ref strings @ ..]
+                if strings.len() > 1 && line[3..].iter().all(is_plain_string) =>
+            {
+                let flag: String = strings.iter().map(|it| &it[1..it.len() - 1]).collect();
+                self.pass_on(&format!("GCC diagnostic {action} \"{flag}\""), at);
+            }
+            _ => self.pass_on(&spell(line), at),
         }
+    }
+
+    fn pass_on(&mut self, pragma: &str, at: Position) {
+        let text = self.arena.alloc_str(pragma);
+        self.output.push(Token::new(Kind::Pragma, text, at));
     }
 }

@@ -6,10 +6,12 @@
 
 use std::rc::Rc;
 
+use super::budget::weight;
 use super::lexer::Lexer;
 use super::literal::escaped;
 use super::macros::{Macro, Part, Role};
-use super::token::{Kind, Token};
+use super::print::LineStart;
+use super::token::{Kind, Marks, Token};
 use super::{Fatal, Preprocessor};
 use crate::limits;
 
@@ -23,11 +25,30 @@ pub(super) struct State<'a> {
     depth: usize,
     /// Whether `defined` is an operator.
     pub in_condition: bool,
-    /// The macro use in the file that everything pending came from.
-    outermost: Option<Token<'a>>,
-    /// The tokens handled for that use, and for the whole unit.
-    cost: usize,
-    total_cost: usize,
+    /// The start of the latest line of the file.
+    pub line_start: LineStart,
+}
+
+impl State<'_> {
+    /// How many of the pending tokens are from macros, and not from `#embed`.
+    pub fn pending_count(&self) -> usize {
+        let first = self.active.first();
+        first.map_or(0, |(_, below)| self.pending.len().saturating_sub(*below))
+    }
+
+    /// Whether the latest token was read from a macro's replacement.
+    pub fn is_in_macro(&self) -> bool {
+        !self.active.is_empty()
+    }
+
+    fn is_outermost(&self) -> bool {
+        self.active.is_empty() && self.depth == 0
+    }
+
+    /// Whether the next token comes from the file.
+    pub fn is_idle(&self) -> bool {
+        self.pending.is_empty()
+    }
 }
 
 /// One use of a macro.
@@ -56,9 +77,14 @@ impl<'a> Preprocessor<'a, '_> {
         let (mut follows_space, mut starts_line) = (false, false);
         loop {
             let mut token = self.next_raw();
+            if token.starts_line && !token.position.is_expanded() {
+                self.expansion.line_start = LineStart::at(token.position);
+            } else if starts_line {
+                self.expansion.line_start.has_gap |= token.follows_space;
+            }
             token.follows_space |= follows_space;
             token.starts_line |= starts_line;
-            if token.kind != Kind::Name || token.is_painted {
+            if token.kind != Kind::Name || token.marks.has(Marks::PAINTED) {
                 return Ok(token);
             }
             if self.expansion.in_condition && token.text == "defined" {
@@ -68,16 +94,23 @@ impl<'a> Preprocessor<'a, '_> {
                 return Ok(token);
             };
             if definition.is_active.get() {
-                return Ok(Token {
-                    is_painted: true,
-                    ..token
-                });
+                token.marks = token.marks.with(Marks::PAINTED, true);
+                return Ok(token);
             }
             let definition = Rc::clone(definition);
-            if let Some(builtin) = definition.builtin {
-                return self.builtin(builtin, token);
+            if self.expansion.is_outermost() {
+                self.begin_use(token.position);
             }
-            if !self.replace(token, definition)? {
+            let held = self.budget.held;
+            if let Some(builtin) = definition.builtin {
+                token.marks = Marks::default();
+                let value = self.builtin(builtin, token);
+                self.budget.held = held;
+                return value;
+            }
+            let is_replaced = self.replace(token, definition)?;
+            self.budget.held = held;
+            if !is_replaced {
                 return Ok(token);
             }
             (follows_space, starts_line) = (token.follows_space, token.starts_line);
@@ -89,17 +122,23 @@ impl<'a> Preprocessor<'a, '_> {
         let Some(last) = tokens.last() else {
             return Ok(Vec::new());
         };
+        if self.expansion.is_outermost() {
+            self.begin_use(tokens[0].position);
+        }
+        let held = self.budget.held;
         self.expansion.pending.push(last.replaced(Kind::End, ""));
         self.expansion.pending.extend(tokens.iter().rev());
         self.nested(last, |this| {
             let mut expanded = Vec::with_capacity(tokens.len());
             loop {
-                match this.next_expanded()? {
-                    Token {
-                        kind: Kind::End, ..
-                    } => return Ok(expanded),
-                    token => expanded.push(token),
+                let token = this.next_expanded()?;
+                if token.kind == Kind::End {
+                    this.budget.held = held;
+                    return Ok(expanded);
                 }
+                // The limits are checked at the next replacement; until then this only moves tokens.
+                this.budget.held += weight(&[token]);
+                expanded.push(token);
             }
         })
     }
@@ -146,10 +185,6 @@ impl<'a> Preprocessor<'a, '_> {
 
     /// Pushes the replacement of a macro, unless it is function-like and no `(` follows.
     fn replace(&mut self, name: Token<'a>, definition: Rc<Macro<'a>>) -> Result<bool, Fatal> {
-        if self.expansion.active.is_empty() && self.expansion.depth == 0 {
-            self.expansion.outermost = Some(name);
-            self.expansion.cost = 0;
-        }
         let mut call = Call {
             name,
             definition: &definition,
@@ -202,7 +237,9 @@ impl<'a> Preprocessor<'a, '_> {
                     continue;
                 }
                 (Kind::Name, text) if !self.expansion.active.is_empty() => {
-                    token.is_painted |= self.macros.get(text).is_some_and(|m| m.is_active.get());
+                    let is_painted = token.marks.has(Marks::PAINTED)
+                        || self.macros.get(text).is_some_and(|m| m.is_active.get());
+                    token.marks = token.marks.with(Marks::PAINTED, is_painted);
                 }
                 (_, ")") if depth == 0 => break,
                 (_, ",") if depth == 0 && arguments.len() + 1 < most => {
@@ -219,7 +256,7 @@ impl<'a> Preprocessor<'a, '_> {
             });
         }
         arguments.push(argument);
-        self.charge(arguments.iter().map(Vec::len).sum())?;
+        self.hold(arguments.iter().map(Vec::len).sum())?;
         Ok(arguments)
     }
 
@@ -264,7 +301,7 @@ impl<'a> Preprocessor<'a, '_> {
         for part in parts {
             let start = out.len();
             let inner = self.operand(part, left.is_some() || part.pastes, call, &mut out)?;
-            self.charge(1 + out[start..].iter().map(weight).sum::<usize>())?;
+            self.hold(weight(&out[start..]).max(1))?;
             if left.is_none() {
                 chain_start = start;
                 follows_space |= part.token.follows_space;
@@ -349,7 +386,9 @@ impl<'a> Preprocessor<'a, '_> {
         if call.expanded[index].is_none() {
             // Only what comes out of the whole expansion can be the operator `defined`.
             let in_condition = std::mem::take(&mut self.expansion.in_condition);
-            call.expanded[index] = Some(self.expand_all(&call.arguments[index])?);
+            let expanded = self.expand_all(&call.arguments[index])?;
+            self.budget.held += expanded.len();
+            call.expanded[index] = Some(expanded);
             self.expansion.in_condition = in_condition;
         }
         Ok(call.expanded[index].as_deref().unwrap_or_default())
@@ -374,36 +413,6 @@ impl<'a> Preprocessor<'a, '_> {
             }
         }
     }
-
-    /// Keeps a new spelling. Its bytes count as tokens, since they too can double at each step.
-    fn spelled(&mut self, text: &str) -> Result<&'a str, Fatal> {
-        self.charge(text.len() / 4)?;
-        Ok(self.arena.alloc_str(text))
-    }
-
-    fn charge(&mut self, tokens: usize) -> Result<(), Fatal> {
-        let state = &mut self.expansion;
-        state.cost += tokens;
-        state.total_cost += tokens;
-        let (what, limit) = if state.cost > limits::MACRO_USE_TOKENS {
-            (
-                "the expansion of this macro takes",
-                limits::MACRO_USE_TOKENS,
-            )
-        } else if state.total_cost > limits::UNIT_TOKENS {
-            ("the macros of this file expand to", limits::UNIT_TOKENS)
-        } else {
-            return Ok(());
-        };
-        let outermost = state.outermost.map(|name| name.position);
-        let position = outermost.unwrap_or_else(|| self.lexer().position());
-        Err(self.fatal(position, format!("{what} more than {limit} tokens")))
-    }
-}
-
-/// How many tokens this one counts as. A long string costs little here, but much when it is decoded.
-fn weight(token: &Token) -> usize {
-    1 + token.text.len() / 32
 }
 
 /// The string literal that `#` makes of `tokens` (C11 6.10.3.2).

@@ -3,6 +3,7 @@
 //! Tokens borrow their spellings from an arena. Each has a position from which the source map
 //! tells its file, the `#include` that brought that file in, and the macros that it came through.
 
+mod budget;
 mod builtin;
 mod condition;
 mod directives;
@@ -28,6 +29,7 @@ use crate::diagnostics::{Diagnostics, Position, SourceMap};
 use crate::input::Input;
 use crate::limits;
 use crate::options::Options;
+use budget::{Budget, weight};
 pub(crate) use builtin::standard_attribute_date;
 use directives::Conditional;
 use fortify::Fortification;
@@ -35,6 +37,7 @@ pub(crate) use include::EMBEDDED_DIRECTORY;
 use include::{Headers, OpenFile};
 pub(crate) use lexer::Lexer;
 use macros::{Macro, Part};
+use print::LineStart;
 pub(crate) use source::{raw_byte, restore};
 pub(crate) use token::{Kind, Token};
 
@@ -43,6 +46,8 @@ pub(crate) struct Preprocessed<'a> {
     pub tokens: Vec<Token<'a>>,
     /// The files that were read, in order.
     pub dependencies: Vec<Dependency>,
+    /// One for each token of the program that starts a line.
+    line_starts: Vec<LineStart>,
     macros: FxHashMap<&'a str, Rc<Macro<'a>>>,
     undefined: FxHashMap<&'a str, Rc<Macro<'a>>>,
 }
@@ -131,10 +136,12 @@ struct Preprocessor<'a, 'd> {
     /// What `#pragma push_macro` saved.
     saved_macros: FxHashMap<&'a str, Vec<Option<Rc<Macro<'a>>>>>,
     expansion: expand::State<'a>,
+    budget: Budget<'a>,
     /// The next value of `__COUNTER__`.
     counter: u64,
     fortification: Option<Fortification>,
     output: Vec<Token<'a>>,
+    line_starts: Vec<LineStart>,
 }
 
 /// Preprocesses `input`. The tokens are of use only if `diagnostics` has no errors afterwards.
@@ -157,9 +164,11 @@ pub(crate) fn preprocess<'a>(
         undefined: FxHashMap::default(),
         saved_macros: FxHashMap::default(),
         expansion: expand::State::default(),
+        budget: Budget::default(),
         counter: 0,
         fortification: None,
         output: Vec::new(),
+        line_starts: Vec::new(),
     };
     if let Err(Fatal) = preprocessor.unit(input) {
         preprocessor.output.clear();
@@ -168,6 +177,7 @@ pub(crate) fn preprocess<'a>(
     Preprocessed {
         tokens: preprocessor.output,
         dependencies: preprocessor.headers.dependencies,
+        line_starts: preprocessor.line_starts,
         macros: preprocessor.macros,
         undefined: preprocessor.undefined,
     }
@@ -189,7 +199,13 @@ impl Preprocessor<'_, '_> {
                 false,
             )?;
             self.drain()?;
-            self.output.clear();
+            for name in &self.options.macro_files {
+                self.open_forced_include(name)?;
+                self.drain()?;
+            }
+            self.output.retain(|token| token.kind == Kind::Directive);
+            self.line_starts.clear();
+            self.settle_records();
             self.open_standard_predefinitions()?;
             self.drain()?;
             for name in &self.options.forced_includes {
@@ -197,6 +213,7 @@ impl Preprocessor<'_, '_> {
                 self.drain()?;
             }
         }
+        self.headers.is_tracing = self.options.traces_headers;
         self.open_text(&input.name, &input.text, false)?;
         self.drain()
     }
@@ -207,7 +224,13 @@ impl Preprocessor<'_, '_> {
             if self.diagnostics.is_full() {
                 return Err(Fatal);
             }
+            if self.expansion.is_idle() {
+                self.drop_unused_records();
+            }
             let token = self.next_expanded()?;
+            if self.expansion.is_in_macro() {
+                self.keep(weight(&[token]))?;
+            }
             if self.output.len() > limits::UNIT_TOKENS {
                 let message = format!("the file comes to more than {} tokens", limits::UNIT_TOKENS);
                 return Err(self.fatal(token.position, message));
@@ -216,7 +239,11 @@ impl Preprocessor<'_, '_> {
                 Kind::Directive => self.directive()?,
                 Kind::End => self.close_file(token),
                 Kind::Name if token.text == "_Pragma" => self.pragma_operator(token)?,
-                _ => self.output.push(token),
+                _ => {
+                    let start = token.starts_line.then_some(self.expansion.line_start);
+                    self.line_starts.extend(start);
+                    self.output.push(token);
+                }
             }
         }
         Ok(())

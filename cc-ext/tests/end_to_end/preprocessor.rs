@@ -62,6 +62,26 @@ fn predefined_macros_do_not_break_a_line() {
     );
 }
 
+/// The source map forgets the thousands of tokens of `M12`, and must keep the others' origins.
+#[test]
+fn messages_name_their_macros_after_much_expansion() {
+    let doubling: String = (0..12)
+        .map(|n| format!("#define M{} M{n} M{n}\n", n + 1))
+        .collect();
+    let project = Project::new(&[
+        ("a.h", "int a = M12 OUTER M12;\nM12 int b;\n"),
+        ("b.h", &format!("#define M0\n{doubling}")),
+        (
+            "a.c",
+            "#define INNER M12 missing\n#define OUTER M12 1 + INNER\n#define NAME M12 \"a.h\"\n#include NAME\n",
+        ),
+    ]);
+    assert_eq!(
+        project.run("cc-ext -include b.h -c a.c 2>&1 | grep -o 'a\\.[ch]:[0-9:]*' | sort"),
+        "a.c:1:19:\na.c:2:23:\na.c:4:\na.h:1:13:\n"
+    );
+}
+
 #[test]
 fn files_as_other_systems_save_them() {
     let project = Project::new(&[]);
@@ -125,4 +145,94 @@ fn predefined_macros_are_gccs() {
             );
         }
     }
+}
+
+/// Makefiles, assembly and `sed` scripts care for the first column. The expected text is gcc's.
+#[test]
+fn a_line_is_indented_as_its_first_token_was_before_expansion() {
+    let source = "#define USE(...) __VA_ARGS__\n#define TOY(a, b) a A b\n#define NONE\n\
+        USE(TOY(cat, 1))\n    USE(  b)\nUSE(\n   c)\nNONE g\n  NONE h\nNONE\n   i\nUSE() l\nNONE;\n";
+    let project = Project::new(&[("a.c", source)]);
+    for flags in ["-E", "-E -P"] {
+        assert_eq!(
+            project.run(&format!("cc-ext {flags} a.c | grep '^[^#]'")),
+            "cat A 1\n    b\nc\n g\n  h\n   i\n l\n;\n"
+        );
+    }
+}
+
+/// The names are those that gcc looks for.
+#[test]
+fn a_computed_header_name_keeps_only_its_tokens_own_blanks() {
+    let macros = "#define D d/\n#define N n.h\n#define ID(x) x\n#define NONE\n\
+        #define PAIR(a, b) <a b>\n#define GLUE(a, b) <x a##b y>\n";
+    for (operand, name) in [
+        ("< D N >", "d/n.h"),
+        ("<d/ n.h >", "d/ n.h"),
+        ("<x ID(a) NONE>", "xa"),
+        ("<x NONE y>", "x y"),
+        ("<x ID( N) __LINE__>", "xn.h8"),
+        ("PAIR(a,b)", "ab"),
+        ("PAIR( a , b )", " a b"),
+        ("GLUE( a, b)", "x ab y"),
+    ] {
+        let source = format!("{macros}#define H {operand}\n#include H\n");
+        let project = Project::new(&[("a.c", &source)]);
+        let script = format!("mkdir d; echo found > '{name}'; cc-ext -E -P -I. a.c");
+        assert_eq!(project.run(&script), "found\n", "{operand}");
+    }
+}
+
+/// The expected texts are gcc's, but for where it breaks the lines of a rule.
+#[test]
+fn flags_for_the_preprocessor() {
+    let project = Project::new(&[
+        (
+            "a.h",
+            "#ifndef A\n#define A 1\n#include \"b.h\"\na\n#endif\n",
+        ),
+        ("b.h", "b\n"),
+        (
+            "twice.c",
+            "#include \"a.h\"\n#include \"a.h\"\n#include \"b.h\"\n",
+        ),
+        ("use.c", "A B\n"),
+        ("define.c", "#define F(x, y...) x  + y\nF(1,2)\n#undef F\n"),
+        (
+            "lacks.c",
+            "#include \"no.h\"\n#include <sys/no.h>\n#include \"no.h\"\n",
+        ),
+        (
+            "system.c",
+            "__STDC__ linux __GNUC__ __x86_64__ __aarch64__\n",
+        ),
+    ]);
+    for (flags, expected) in [
+        ("-E -P -imacros a.h use.c", "1 B\n"),
+        (
+            "-E -P -Xpreprocessor -DA=2 -Xpreprocessor -D -Xpreprocessor B=3 use.c",
+            "2 3\n",
+        ),
+        (
+            "-E -P -undef system.c",
+            "1 linux __GNUC__ __x86_64__ __aarch64__\n",
+        ),
+        (
+            "-E -P -dD define.c | tail -3",
+            "#define F(x,y...) x + y\n1 + 2\n#undef F\n",
+        ),
+        (
+            "-E -dD -DB=3 use.c | grep -c -e 'define B 3' -e 'define __STDC__ 1'",
+            "2\n",
+        ),
+        (
+            "-E -H twice.c 2>&1 >/dev/null | head -3",
+            ". a.h\n.. b.h\n. b.h\n",
+        ),
+        ("-MM -MG lacks.c", "lacks.o: lacks.c \\\n no.h\n"),
+        ("-M -MG lacks.c | grep -o sys/no.h", "sys/no.h\n"),
+    ] {
+        assert_eq!(project.run(&format!("cc-ext {flags}")), expected, "{flags}");
+    }
+    project.fails("cc-ext -c -MD -MG lacks.c", "'-MG' needs '-M' or '-MM'");
 }
