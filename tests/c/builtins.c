@@ -67,6 +67,7 @@ int main(void) {
   EXPECT(__builtin_strlen(__builtin_strcpy(__builtin_alloca(n), "abc")) == 3);
   static int order[] = {__builtin_strcmp("a", "b") < 0, __builtin_strcmp("\xff", "ab") > 0, !__builtin_strcmp("", "")};
   EXPECT(order[0] && order[1] && order[2]);
+  (void)("only for a warning" && 1 / (n - 4));
   EXPECT(sum(3, (char)1, 2.0f, 3.0l) == 7);
   EXPECT(__builtin_LINE() == __LINE__);
 }

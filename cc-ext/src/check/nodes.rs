@@ -3,9 +3,7 @@
 //! Those that can fold constants are in [`super::constant`].
 
 use super::Checker;
-use crate::typed::{
-    Builtin, Expr, ExprKind, FunctionId, GlobalId, Local, LocalId, Node, Stmt, StmtKind,
-};
+use crate::typed::{Builtin, Expr, ExprKind, FunctionId, GlobalId, Local, LocalId, Stmt, StmtKind};
 use crate::types::{Kind, Length, Type};
 
 /// Expressions to evaluate, in order, before some result: see [`Checker::after`].
@@ -215,18 +213,4 @@ pub(super) fn is_constant(expr: &Expr) -> bool {
         ExprKind::Complex(real, imaginary) => is_constant(real) && is_constant(imaginary),
         _ => false,
     }
-}
-
-pub(super) fn has_side_effects(expr: &Expr) -> bool {
-    Node::Expr(expr).any(&mut |node| match node {
-        Node::Stmt(_) => true,
-        Node::Expr(expr) => match &expr.kind {
-            ExprKind::Load(place) => place.ty.is_volatile(),
-            ExprKind::Assign(..)
-            | ExprKind::Modify { .. }
-            | ExprKind::Call(_)
-            | ExprKind::Builtin(..) => true,
-            _ => false,
-        },
-    })
 }

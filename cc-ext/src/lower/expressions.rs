@@ -6,7 +6,9 @@ use super::places::Place;
 use super::signatures::scalar_type;
 use super::wide::Halves;
 use super::{Lowerer, Operand};
-use crate::typed::{BinaryOp, Builtin, CompareOp, Expr, ExprKind, LogicalOp, UnaryOp};
+use crate::typed::{
+    BinaryOp, Builtin, CompareOp, Expr, ExprKind, LogicalOp, UnaryOp, has_side_effects,
+};
 use crate::types::{Repr, Type};
 
 impl<'u> Lowerer<'u, '_> {
@@ -30,6 +32,10 @@ impl<'u> Lowerer<'u, '_> {
             ExprKind::LabelAddress(label) => {
                 let symbol = self.symbols.label(*label);
                 Operand::Scalar(self.ir.symbol(symbol))
+            }
+            // As in GCC, `(void)(1 / 0)` does not trap. Macros write that to draw a warning.
+            ExprKind::Convert(inner) if self.types.is_void(expr.ty) && !has_side_effects(inner) => {
+                Operand::Void
             }
             ExprKind::Convert(inner) => {
                 let operand = self.expression(inner);

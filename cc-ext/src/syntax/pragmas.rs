@@ -124,9 +124,9 @@ impl Pragmas {
 fn diagnostic(words: &[&str], at: Position, diagnostics: &mut Diagnostics) -> Option<()> {
     let warnings = &mut diagnostics.warnings;
     match *words {
-        ["push"] => warnings.push(),
-        ["pop"] => warnings.pop(at),
-        [action, flag] => {
+        ["push", ..] => warnings.push(),
+        ["pop", ..] => warnings.pop(at),
+        [action, flag, ..] => {
             let severity = match action {
                 "ignored" => Severity::Ignored,
                 "warning" => Severity::Warning,

@@ -21,7 +21,7 @@ pub(crate) use room::Variables;
 pub(crate) use stmt::{
     Block, Case, Declaration, Initializer, InitializerItem, Loop, Stmt, StmtKind, Switch,
 };
-pub(crate) use walk::Node;
+pub(crate) use walk::{Node, has_side_effects};
 
 use std::sync::Arc;
 

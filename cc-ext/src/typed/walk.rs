@@ -123,3 +123,17 @@ fn expression_children<'a>(expr: &'a Expr, visit: &mut impl FnMut(Node<'a>)) {
             .for_each(visit),
     }
 }
+
+pub(crate) fn has_side_effects(expr: &Expr) -> bool {
+    Node::Expr(expr).any(&mut |node| match node {
+        Node::Stmt(_) => true,
+        Node::Expr(expr) => match &expr.kind {
+            ExprKind::Load(place) => place.ty.is_volatile() || place.ty.is_atomic(),
+            ExprKind::Assign(..)
+            | ExprKind::Modify { .. }
+            | ExprKind::Call(_)
+            | ExprKind::Builtin(..) => true,
+            _ => false,
+        },
+    })
+}

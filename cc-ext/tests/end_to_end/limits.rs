@@ -148,6 +148,13 @@ fn endless_expansion_is_refused() {
     );
 }
 
+#[test]
+#[ignore = "a build without optimisation takes long to make ten million tokens"]
+fn endless_expansion_to_short_tokens_is_refused() {
+    let doubling = numbered(40, "#define M@ M^ M^\n");
+    refused(&format!("{doubling}M40"), "more than");
+}
+
 /// As in libraries of generic code, far more is passed from macro to macro than is ever held.
 #[test]
 fn much_expansion_with_a_small_result_works() {

@@ -3,9 +3,9 @@
 use mclosure_jit::Target;
 
 use super::Invocation;
-use crate::check::nodes::{Setup, has_side_effects};
+use crate::check::nodes::Setup;
 use crate::check::{Checked, Checker};
-use crate::typed::{BinaryOp, Builtin, Expr, MemoryOrder, UnaryOp};
+use crate::typed::{BinaryOp, Builtin, Expr, MemoryOrder, UnaryOp, has_side_effects};
 use crate::types::{IntKind, Type};
 
 #[derive(Clone, Copy, PartialEq)]

@@ -3,9 +3,9 @@
 use mclosure_jit::Target;
 
 use super::Invocation;
-use crate::check::nodes::{has_side_effects, is_constant};
+use crate::check::nodes::is_constant;
 use crate::check::{Checked, Checker};
-use crate::typed::{Builtin, Expr, ExprKind};
+use crate::typed::{Builtin, Expr, ExprKind, has_side_effects};
 use crate::types::{FunctionKind, Type};
 
 /// The alignment of what `alloca` returns.

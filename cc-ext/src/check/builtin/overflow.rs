@@ -2,9 +2,9 @@
 //! types, and the answer is that of arithmetic in unlimited precision.
 
 use super::Invocation;
-use crate::check::nodes::{Setup, has_side_effects};
+use crate::check::nodes::Setup;
 use crate::check::{Checked, Checker};
-use crate::typed::{BinaryOp, Builtin, CompareOp, Expr, OverflowOp, UnaryOp};
+use crate::typed::{BinaryOp, Builtin, CompareOp, Expr, OverflowOp, UnaryOp, has_side_effects};
 use crate::types::{IntKind, Type};
 
 const UINT128: Type = Type::int(IntKind::UInt128);

@@ -3,9 +3,9 @@
 use mclosure_jit::Level;
 
 use super::Invocation;
-use crate::check::nodes::{has_side_effects, is_constant};
+use crate::check::nodes::is_constant;
 use crate::check::{Checked, Checker, Constancy};
-use crate::typed::{Builtin, Expr, ExprKind, Variables};
+use crate::typed::{Builtin, Expr, ExprKind, Variables, has_side_effects};
 use crate::types::{Kind, RecordKind, Type};
 
 #[derive(Clone, Copy)]

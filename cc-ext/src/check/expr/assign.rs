@@ -2,9 +2,8 @@
 
 use super::Purpose;
 use super::place::bit_field_of;
-use crate::check::nodes::has_side_effects;
 use crate::check::{Checked, Checker};
-use crate::typed::{BinaryOp, Expr, ExprKind, MemoryOrder};
+use crate::typed::{BinaryOp, Expr, ExprKind, MemoryOrder, has_side_effects};
 use crate::types::{Qualifiers, Type};
 
 impl Checker<'_> {

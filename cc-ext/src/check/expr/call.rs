@@ -4,11 +4,10 @@ use lang_c::ast::{CallExpression, Expression};
 use lang_c::span::Node;
 
 use super::Purpose;
-use crate::check::nodes::has_side_effects;
 use crate::check::scope::Binding;
 use crate::check::{CallMark, Checked, Checker, Mark, Reported};
 use crate::diagnostics::Position;
-use crate::typed::{Builtin, Call, Expr, ExprKind};
+use crate::typed::{Builtin, Call, Expr, ExprKind, has_side_effects};
 use crate::types::{FunctionKind, Signature, Type};
 
 impl<'a> Checker<'a> {

@@ -4,10 +4,9 @@ use lang_c::ast::{BinaryOperator, Expression, IfStatement, Statement};
 use lang_c::span::Node;
 
 use super::operators::is_comparison;
-use crate::check::nodes::has_side_effects;
 use crate::check::{Binding, Checker};
 use crate::diagnostics::MAX_WARNINGS_SHOWN;
-use crate::typed::{Expr, ExprKind, Switch};
+use crate::typed::{Expr, ExprKind, Switch, has_side_effects};
 use crate::types::{Kind, Type};
 
 impl<'a> Checker<'a> {
