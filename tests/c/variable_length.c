@@ -29,6 +29,10 @@ int main(void) {
   EXPECT(sizeof *p-- == 12 && p == matrix);
   EXPECT(((int(*)[n - 98])&matrix)[1][2] == 42);
   EXPECT(in_a_structure(5));
+  EXPECT(__builtin_types_compatible_p(int[4][n], int[4][3]));
+  EXPECT(__builtin_types_compatible_p(int[4][n], int[n][n]));
+  EXPECT(!__builtin_types_compatible_p(int[4][n], int[2][n]));
+  EXPECT(_Generic(&matrix, int(*)[3][3]: 3, int(*)[2][3]: 2) == 2);
 
   /* Leaving the scope frees the array, however it is left: this would take 10 GB otherwise. */
   int rounds = 0;

@@ -171,7 +171,7 @@ impl Checker<'_> {
     /// The size of a type in bytes, as a `size_t`.
     pub fn size_expr(&self, ty: Type) -> Expr {
         let hidden = match self.types.kind(ty) {
-            Kind::Array(_, Length::Variable(size)) => Some(size.into()),
+            Kind::Array(_, Length::Variable(size, _)) => Some(size.into()),
             Kind::Record(id) => self.types.record(id).variable_size.map(LocalId::from),
             _ => None,
         };

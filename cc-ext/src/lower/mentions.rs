@@ -59,7 +59,7 @@ impl Mentions {
             };
             let mut kind = unit.types.kind(unit[local].ty);
             while let Kind::Array(inner, _) | Kind::Pointer(inner) = kind {
-                if let Kind::Array(_, Length::Variable(size)) = kind {
+                if let Kind::Array(_, Length::Variable(size, _)) = kind {
                     self.all.push((user, Mention::Variable(size.into())));
                 }
                 kind = unit.types.kind(inner);

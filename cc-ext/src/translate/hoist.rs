@@ -415,7 +415,7 @@ impl Translator<'_> {
                 let element = self.translated(element, at);
                 self.unit.types.array_of(
                     element,
-                    if let Length::Variable(_) = length {
+                    if let Length::Variable(..) = length {
                         Length::Unspecified
                     } else {
                         length

@@ -18,8 +18,7 @@ impl Types {
             (Kind::Pointer(a), Kind::Pointer(b)) | (Kind::Complex(a), Kind::Complex(b)) => {
                 self.compatible(a, b)
             }
-            (Kind::Array(_, Length::Fixed(m)), Kind::Array(_, Length::Fixed(n))) if m != n => false,
-            (Kind::Array(a, _), Kind::Array(b, _)) => self.compatible(a, b),
+            (Kind::Array(a, m), Kind::Array(b, n)) => m.agrees_with(n) && self.compatible(a, b),
             (a_kind, b_kind) => match (self.signature(a), self.signature(b)) {
                 (Some(a), Some(b)) => self.compatible_signatures(a, b),
                 _ => a_kind == b_kind,
@@ -30,8 +29,9 @@ impl Types {
     /// Whether two types are compatible but for their outermost qualifiers (an array's elements').
     pub fn compatible_unqualified(&self, a: Type, b: Type) -> bool {
         match (self.kind(a), self.kind(b)) {
-            (Kind::Array(_, Length::Fixed(m)), Kind::Array(_, Length::Fixed(n))) if m != n => false,
-            (Kind::Array(a, _), Kind::Array(b, _)) => self.compatible_unqualified(a, b),
+            (Kind::Array(a, m), Kind::Array(b, n)) => {
+                m.agrees_with(n) && self.compatible_unqualified(a, b)
+            }
             _ => self.compatible(a.unqualified(), b.unqualified()),
         }
     }
@@ -145,7 +145,7 @@ impl Types {
                 let length = match (m, n) {
                     (Length::Unknown, _)
                     | (_, Length::Fixed(_))
-                    | (Length::Unspecified, Length::Variable(_)) => n,
+                    | (Length::Unspecified, Length::Variable(..)) => n,
                     _ => m,
                 };
                 if (element, length) == (a_element, m) {

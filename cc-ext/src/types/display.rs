@@ -76,7 +76,7 @@ impl Types {
                 let length = match length {
                     Length::Fixed(length) => length.to_string(),
                     Length::Unknown => String::new(),
-                    Length::Variable(_) | Length::Unspecified => "*".to_owned(),
+                    Length::Variable(..) | Length::Unspecified => "*".to_owned(),
                 };
                 return self.spell(element, format!("{inner}[{length}]"), use_names);
             }

@@ -151,10 +151,26 @@ pub(crate) enum Length {
     Fixed(u64),
     /// `[]`: the type is incomplete.
     Unknown,
-    /// Known at run time. The hidden local holds the size of the whole array in bytes.
-    Variable(HiddenLocal),
+    /// The size is known at run time: the hidden local holds that of the whole array, in bytes. The
+    /// number of elements is given where it is a constant, as in `int[4][n]`.
+    Variable(HiddenLocal, Option<u64>),
     /// Variable, in a prototype, where it is never evaluated.
     Unspecified,
+}
+
+impl Length {
+    fn constant(self) -> Option<u64> {
+        match self {
+            Length::Fixed(count) => Some(count),
+            Length::Variable(_, count) => count,
+            Length::Unknown | Length::Unspecified => None,
+        }
+    }
+
+    /// Lengths agree unless both are constants, and differ (C11 6.7.6.2p6).
+    fn agrees_with(self, other: Length) -> bool {
+        (self.constant().zip(other.constant())).is_none_or(|(m, n)| m == n)
+    }
 }
 
 /// The number of a local variable that the checker made, to hold a size or an offset at run time.
@@ -507,7 +523,7 @@ impl Types {
     /// Whether the type's size is known only at run time.
     pub fn is_variable_size(&self, ty: Type) -> bool {
         match self.kind(ty) {
-            Kind::Array(_, Length::Variable(_) | Length::Unspecified) => true,
+            Kind::Array(_, Length::Variable(..) | Length::Unspecified) => true,
             Kind::Record(id) => self.record(id).variable_size.is_some(),
             _ => false,
         }

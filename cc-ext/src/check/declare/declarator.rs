@@ -281,7 +281,8 @@ impl<'a> Checker<'a> {
                     self.cast_scalar(value, Type::ULONG),
                     self.size_expr(element),
                 );
-                Ok(Length::Variable(self.pending_size(bytes).into()))
+                let count = constant.map(|count| count as u64);
+                Ok(Length::Variable(self.pending_size(bytes).into(), count))
             }
         }
     }

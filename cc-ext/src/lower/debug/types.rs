@@ -104,7 +104,7 @@ impl<'u> Describer<'u> {
         match types.kind(ty) {
             _ if types.alias(ty).is_some() => types.is_from_block(ty),
             Kind::Record(_) | Kind::Enum(_) => types.is_from_block(ty),
-            Kind::Array(_, Length::Variable(_)) => true,
+            Kind::Array(_, Length::Variable(..)) => true,
             Kind::Pointer(inner) | Kind::Array(inner, _) => self.is_local(inner),
             _ => types.signature(ty).is_some_and(|signature| {
                 let mut parts = signature.parameters.iter().chain([&signature.result]);
@@ -244,7 +244,7 @@ impl Job<'_, '_> {
         match length {
             Length::Fixed(count) => Some(vec![Step::Constant(count)]),
             Length::Unknown | Length::Unspecified => None,
-            Length::Variable(bytes) => {
+            Length::Variable(bytes, _) => {
                 let each = self.bytes(element).filter(|it| it != &[Step::Constant(0)]);
                 Some([self.frame.value(bytes)?, each?, vec![Step::Divide]].concat())
             }
@@ -256,7 +256,7 @@ impl Job<'_, '_> {
         match types.kind(ty) {
             _ if !types.is_complete(ty) => None,
             _ if !types.is_variable_size(ty) => Some(vec![Step::Constant(types.size_of(ty))]),
-            Kind::Array(_, Length::Variable(bytes)) => self.frame.value(bytes),
+            Kind::Array(_, Length::Variable(bytes, _)) => self.frame.value(bytes),
             _ => self.frame.value(types.as_record(ty)?.variable_size?),
         }
     }

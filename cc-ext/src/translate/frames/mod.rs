@@ -312,7 +312,7 @@ impl Translator<'_> {
         let ((mut ty, mut path), mut lengths) =
             (named.expect("only these have variable lengths"), Vec::new());
         while let kind @ (Kind::Pointer(inner) | Kind::Array(inner, _)) = self.unit.types.kind(ty) {
-            if let Kind::Array(_, Length::Variable(_)) = kind {
+            if let Kind::Array(_, Length::Variable(..)) = kind {
                 lengths.push(format!("sizeof {path} / sizeof *{path}"));
             }
             (ty, path) = (inner, format!("*{path}"));
