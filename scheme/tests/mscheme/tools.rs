@@ -227,21 +227,33 @@ fn a_profile_charges_c_to_its_caller() {
 #[test]
 fn a_profile_charges_a_helper_to_the_built_in_procedure_that_ends_by_calling_it() {
     let uses = [
-        ("map", "(map + l l)"),
-        ("fold", "(fold + 0 l l l)"),
-        ("format", "(format \"~s\" l)"),
+        ("map", "(map + l l)", 20_000),
+        ("fold", "(fold + 0 l l l)", 1_000),
+        ("format", "(format \"~s\" l)", 1_000),
     ];
     for mode in ["--jit=off", "--jit=always"] {
-        for (name, call) in uses {
+        for (name, call, turns) in uses {
             // The first call selects the instructions before there is a profile.
             let input = format!(
                 "(define l (iota 1000))\n(define first {call})\n\
-                 ,profile (do ((end (+ (current-second) 0.1)) (i 0 (+ i 1))) \
-                 ((and (> i 2000) (> (current-second) end))) {call})"
+                 ,profile (do ((i 0 (+ i 1))) ((= i {turns})) {call})"
             );
             let table = harness::run(mscheme().arg(mode), input.as_bytes()).stdout;
-            assert!(row(&table, name).1 > 50.0, "{table}");
+            assert!(row(&table, name).1 > row(&table, "top level").0, "{table}");
         }
+    }
+}
+
+#[test]
+fn a_profile_charges_the_way_out_of_a_recursion_to_the_recursion() {
+    let input = "(define (build n) (if (= n 0) '() (cons n (build (- n 1)))))
+(define (copy l) (let next ((l l)) (if (null? l) l (cons (car l) (next (cdr l))))))
+(define (drive) (do ((i 0 (+ i 1))) ((= i 20000)) (copy (build 1000))))
+,profile (drive)";
+    for mode in ["--jit=off", "--jit=always"] {
+        let table = harness::run(mscheme().arg(mode), input.as_bytes()).stdout;
+        let [drive, build, next] = ["drive", "build", "next"].map(|name| row(&table, name).0);
+        assert!(8.0 * drive < build + next, "{table}");
     }
 }
 

@@ -50,9 +50,10 @@ impl Selector<'_> {
         let enough = match (&self.code.steps[self.step], self.work_of(self.step)) {
             (Step::Call(_), None) => WORK_BEFORE_CALL,
             (Step::Call(_), Some(WORK_BEFORE_RETURN..)) => return,
+            _ if self.is_unwinding() => 0,
             _ => WORK_BEFORE_RETURN,
         };
-        if self.work_before(self.step) >= enough {
+        if self.recent_work() >= enough {
             self.emit_poll();
         }
     }
@@ -98,21 +99,38 @@ impl Selector<'_> {
         })
     }
 
-    /// The work since the last call that was made, on one of the ways to a step.
-    fn work_before(&self, mut step: usize) -> u32 {
-        let mut work = 0;
-        for index in (0..step).rev().take(LOOK_BACK) {
+    /// The steps on one of the ways to the step in hand, the latest first.
+    fn way_back(&self) -> impl Iterator<Item = usize> {
+        let mut step = self.step;
+        (0..step).rev().take(LOOK_BACK).filter(move |&index| {
             let earlier = &self.code.steps[index];
-            if earlier.falls_through() && index + 1 == step
-                || earlier.targets().any(|target| target as usize == step)
-            {
-                let Some(more) = self.work_of(index) else {
-                    break;
-                };
-                (work, step) = (work + more, index);
+            let leads_on = earlier.falls_through() && index + 1 == step
+                || earlier.targets().any(|target| target as usize == step);
+            if leads_on {
+                step = index;
             }
-        }
-        work
+            leads_on
+        })
+    }
+
+    /// The work since the last call that was made.
+    fn recent_work(&self) -> u32 {
+        self.way_back().map_while(|step| self.work_of(step)).sum()
+    }
+
+    /// Whether the procedure has called itself just once. Such a recursion returns through all its
+    /// frames in a row, and the little that each does adds up.
+    fn is_unwinding(&self) -> bool {
+        let recurs = |&step: &usize| match &self.code.steps[step] {
+            Step::Call(call) => {
+                matches!(call.callee, Callee::Operand(Operand::Slot(0)))
+                    || (self.present_callee(call))
+                        .and_then(|callee| callee.accepting(call.arguments.len()))
+                        .is_some_and(|clause| clause.object == self.code.object)
+            }
+            _ => false,
+        };
+        self.way_back().filter(recurs).count() == 1
     }
 
     /// Keeps the variables that are in scope at a call alive during it.
