@@ -31,6 +31,9 @@
 (check (regexp-replace-all 'word "a bc" (lambda (m) (string-upcase (regexp-match-submatch m 0)))) "A BC")
 
 (check (seek "(\\w+)@(?<host>[^.\\s]+)\\.com$" "to: jo_é@ex.com") ("jo_é@ex.com" "jo_é" "ex"))
+(check (seek "[a-z~~a~~b~~c~~d~~e~~f~~g~~h~~i~~j~~k~~l~~m~~n~~o~~p~~q~~r~~s~~t~~u~~v~~w~~x~~y]+" "xyzza") ("zz"))
+(check (seek "(?i)[a-c~~B]+" "bBAcb") ("Ac"))
+(check (seek "[a~~a]" "a") #f)
 (check (seek "(?i)a(?-i:b)c" "ABC AbC") ("AbC"))
 (check (seek "<.+?>" "<a><b>") ("<a>"))
 (check (seek "(?m)^b$" "a\nb\nc") ("b"))

@@ -26,15 +26,24 @@
           (else sre))))
 
 ;; A loop that passes the same SRE or string to each search compiles it once.
-(define most-remembered 256)
 (define by-sre (make-hash-table equal?))
 (define by-string (make-hash-table equal?))
 
+;; The shares of the entries add up to at most 1, unless the newest one's alone is more.
+(define least-share (/ 1.0 512))
+(define shares-taken 0)
+
+(define (forget! table)
+  (for-each (lambda (key) (hash-table-delete! table key)) (hash-table-keys table)))
+
 (define (remember! table key re)
-  (when (>= (hash-table-size table) most-remembered)
-    (for-each (lambda (key) (hash-table-delete! table key)) (hash-table-keys table)))
-  (hash-table-set! table key re)
-  re)
+  (let ((share (max least-share (%remembered-share (list key (sre-of re) (matcher-of re))))))
+    (when (> (+ shares-taken share) 1)
+      (for-each forget! (list by-sre by-string))
+      (set! shares-taken 0))
+    (set! shares-taken (+ shares-taken share))
+    (hash-table-set! table key re)
+    re))
 
 ;; The regexp for an SRE.
 (define (regexp re)

@@ -17,6 +17,11 @@ primitives! {
     &Heap;
     /// A matcher for an SRE, in front of the names of its submatches.
     "%compile-sre"(sre: Any) [fails, allocates] => compile;
+    /// How much of the memory for remembered patterns a tree of SREs, strings and matchers takes.
+    "%remembered-share"(tree: Any) [allocates] => |heap, a| {
+        let allowance = (heap.limit() / 8).min(MOST_REMEMBERED);
+        Ok(heap.flonum(bytes_in(heap, a[0]) as f64 / allowance as f64))
+    };
     /// The SRE that means what a pattern in the string syntax does.
     "%string->sre"(who: Symbol, pattern: String) [fails, allocates] => |heap, a| {
         let who = argument::symbol(a[0])?.name(heap);
@@ -28,6 +33,9 @@ primitives! {
         [fails, allocates] => search;
 }
 
+/// Remembered patterns may take an eighth of the heap's limit, and at most so many bytes.
+const MOST_REMEMBERED: usize = 256 << 20;
+
 struct Matcher {
     anywhere: Regex,
     whole: OnceCell<Regex>,
@@ -38,6 +46,19 @@ struct Matcher {
 impl Foreign for Matcher {
     fn type_name(&self) -> &'static str {
         "matcher"
+    }
+}
+
+fn bytes_in(heap: &Heap, tree: Value) -> usize {
+    if let Some(parts) = tree.list_to_vec() {
+        let with_pair = |part| 2 * size_of::<Value>() + bytes_in(heap, part);
+        parts.into_iter().map(with_pair).sum()
+    } else if let Some(string) = tree.as_string() {
+        size_of_val(string.chars(heap))
+    } else if let Some(vector) = tree.as_vector() {
+        size_of_val(vector.items(heap))
+    } else {
+        (tree.as_foreign::<Matcher>(heap)).map_or(0, |matcher| matcher.anywhere.footprint())
     }
 }
 

@@ -11,14 +11,14 @@ use crate::regex::{CLUSTER_EDGE, MAX_SIZE, Regex, WITHIN_CLUSTER};
 
 /// Also gives the name of each submatch, or `#f`.
 pub(super) fn compile(heap: &Heap, sre: Value) -> Result<(Regex, Vec<Value>)> {
-    let mut compiler = Compiler {
-        heap,
-        names: Vec::new(),
-        named_sets: FxHashMap::default(),
-        size: 0,
-    };
+    let mut compiler = Compiler::new(heap);
     let pattern = compiler.pattern(sre, Context::default())?;
     Ok((Regex::new(pattern).ok_or_else(too_large)?, compiler.names))
+}
+
+/// The characters of an SRE that is a set.
+pub(super) fn set(heap: &Heap, sre: Value) -> Result<Set> {
+    Compiler::new(heap).set(sre, Context::default())
 }
 
 fn too_large() -> Error {
@@ -102,6 +102,15 @@ struct Compiler<'a> {
 }
 
 impl<'a> Compiler<'a> {
+    fn new(heap: &'a Heap) -> Self {
+        Compiler {
+            heap,
+            names: Vec::new(),
+            named_sets: FxHashMap::default(),
+            size: 0,
+        }
+    }
+
     fn name(&self, value: Value) -> Option<&'a str> {
         Some(value.as_symbol()?.name(self.heap))
     }

@@ -225,7 +225,13 @@ impl Translator<'_> {
         Ok(match operation.kind {
             Intersection => self.form("and", &both),
             Difference => self.form("-", &both),
-            SymmetricDifference => self.form("-", &["or", "and"].map(|op| self.form(op, &both))),
+            // An SRE for it has each operand twice, so a chain of them would double at each step.
+            SymmetricDifference => {
+                let [left, right] = both.map(|sre| super::sre::set(self.heap, self.cased(sre)));
+                let mut set = left?;
+                set.symmetric_difference(&right?);
+                self.listed(&set)?
+            }
         })
     }
 
