@@ -33,13 +33,11 @@
 (define least-share (/ 1.0 512))
 (define shares-taken 0)
 
-(define (forget! table)
-  (for-each (lambda (key) (hash-table-delete! table key)) (hash-table-keys table)))
-
 (define (remember! table key re)
   (let ((share (max least-share (%remembered-share (list key (sre-of re) (matcher-of re))))))
     (when (> (+ shares-taken share) 1)
-      (for-each forget! (list by-sre by-string))
+      (%clear-table! 'regexp by-sre)
+      (%clear-table! 'regexp by-string)
       (set! shares-taken 0))
     (set! shares-taken (+ shares-taken share))
     (hash-table-set! table key re)
