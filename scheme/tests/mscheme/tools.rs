@@ -239,7 +239,7 @@ fn a_profile_charges_a_helper_to_the_built_in_procedure_that_ends_by_calling_it(
                  ,profile (do ((i 0 (+ i 1))) ((= i {turns})) {call})"
             );
             let table = harness::run(mscheme().arg(mode), input.as_bytes()).stdout;
-            assert!(row(&table, name).1 > row(&table, "top level").0, "{table}");
+            assert!(row(&table, name).1 > 50.0, "{table}");
         }
     }
 }
