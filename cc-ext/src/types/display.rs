@@ -74,9 +74,9 @@ impl Types {
             }
             Kind::Array(element, length) => {
                 let length = match length {
-                    Length::Fixed(length) => length.to_string(),
+                    Length::Fixed(length) | Length::Variable(_, Some(length)) => length.to_string(),
                     Length::Unknown => String::new(),
-                    Length::Variable(..) | Length::Unspecified => "*".to_owned(),
+                    Length::Variable(_, None) | Length::Unspecified => "*".to_owned(),
                 };
                 return self.spell(element, format!("{inner}[{length}]"), use_names);
             }
