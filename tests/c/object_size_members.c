@@ -27,4 +27,16 @@ __attribute__((noipa)) static void ends(union choice *choice, struct nested *nes
   EXPECT(MEMBER(((struct nested *)line)->tail.t) == 28);
 }
 
-int main(void) { ends(0, 0, 0, 0, 0); }
+#define LEAST(p) __builtin_object_size(p, 3)
+
+static void rows(void) {
+  static char grid[4][10], cube[2][3][5];
+  struct { int n, cells[4][10], after; } board;
+  EXPECT(LEAST(&grid[0][0]) == 10 && LEAST(&grid[1][2]) == 8 && LEAST(&cube[1][1][1]) == 4);
+  EXPECT(LEAST(&board.cells[1][2]) == 32 && LEAST(&grid[1]) == 30 && LEAST(grid) == 40);
+}
+
+int main(void) {
+  ends(0, 0, 0, 0, 0);
+  rows();
+}

@@ -36,6 +36,19 @@ impl Variables<'_> {
         }
     }
 
+    /// The bytes to the end of the row, for a pointer to an element of an array of arrays. The tree
+    /// does not tell `&a[1][0]` from `a[1]`, so this serves only as a lower bound.
+    pub fn room_in_row(&self, pointer: &Expr) -> Option<u64> {
+        let types = self.types;
+        let (mut ty, mut row) = (self.addressed(pointer)?.ty, None);
+        while let Kind::Array(element, _) = types.kind(ty)
+            && types.is_array(element)
+        {
+            (ty, row) = (element, self.size(element));
+        }
+        Some(self.room_at(pointer, true)?.checked_sub(1)? % row? + 1)
+    }
+
     fn room_in(&self, place: &Expr, by_member: bool) -> Option<u64> {
         match &place.kind {
             ExprKind::Deref(pointer) => self.room_at(pointer, by_member),

@@ -74,7 +74,10 @@ impl<'a> Checker<'a> {
     /// "Unknown" is always a right answer: no upper bound, or a lower bound of zero.
     fn object_size(&mut self, call: Invocation<'a>, is_dynamic: bool) -> Checked<Expr> {
         let any_pointer = self.any_pointer();
-        let [pointer, kind] = self.operands_as(call, [any_pointer, Type::INT])?;
+        let [pointer, kind] = self.operands(call)?;
+        let is_to_rows = (self.types.pointee(pointer.ty)).is_some_and(|it| self.types.is_array(it));
+        let pointer = self.operand_as(call, 0, pointer, any_pointer)?;
+        let kind = self.operand_as(call, 1, kind, Type::INT)?;
         let kind @ 0..=3 = self.constant_operand(call, 1, &kind)? else {
             return self.fail(format!("argument 2 of '{}' must be from 0 to 3", call.name));
         };
@@ -88,7 +91,10 @@ impl<'a> Checker<'a> {
         if wants_lower_bound {
             // Behind a pointer of unknown origin there may be less than a whole member.
             let whole = variables.room_at(&pointer, false);
-            return Ok(self.size(room.min(whole).unwrap_or(0)));
+            let row = variables
+                .room_in_row(&pointer)
+                .filter(|_| by_member && !is_to_rows);
+            return Ok(self.size(row.or(room).min(whole).unwrap_or(0)));
         }
         let can_wait = self.options.optimise.level > Level::O0
             && self.constancy == Constancy::Free
